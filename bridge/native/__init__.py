@@ -1,0 +1,22 @@
+"""Estimators and selectors that need neither R nor Java. Each loads on first use, as some import Numba."""
+
+from importlib import import_module
+from typing import Any
+
+_HOMES = {
+    "BestFirstWrapper": "best_first",
+    "ExhaustiveSearch": "exhaustive",
+    "FuzzySVM": "fuzzy_svm",
+    "HSICLasso": "hsic_lasso",
+}
+__all__ = list(_HOMES)
+
+
+def __getattr__(name: str) -> Any:
+    if name in _HOMES:
+        return getattr(import_module(f"bridge.native.{_HOMES[name]}"), name)
+    raise AttributeError(f"module 'bridge.native' has no attribute {name!r}")
+
+
+def __dir__() -> list[str]:
+    return __all__

@@ -1,0 +1,1 @@
+"""Plain R files, one per package, shipped as `bridge.r_scripts`."""

@@ -1,0 +1,1 @@
+"""WEKA set-ups, shipped as `bridge.weka_configs`."""
