@@ -45,3 +45,6 @@ class Entry:
     steps: Callable[[Any, Any, Any], list[Step]] | None = None
     # Given the fitted original: plain scikit-learn lines that read `X`, `y`, `X_new` and set `prediction`.
     recipe: Callable[[Any], str | None] | None = None
+
+    def for_task(self, task: str) -> BaseEstimator | None:
+        return self.classifier if task == "classification" else self.regressor

@@ -1,0 +1,29 @@
+"""The command line. Commands import what they need when they run, so that `--help` is instant."""
+
+import sys
+
+import typer
+
+from bridge.cli.inspect import inspect
+from bridge.errors import BridgeError
+
+app = typer.Typer(
+    help="Run R and WEKA models beside their scikit-learn twins, and rerun biomarker papers' protocols on your table.",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+)
+for command in (inspect,):
+    app.command()(command)
+
+
+@app.callback()
+def _commands() -> None: ...
+
+
+def main() -> None:
+    try:
+        app(prog_name="replibridge")
+    except (BridgeError, OSError) as error:
+        sys.exit(f"Error: {error}")

@@ -1,0 +1,43 @@
+"""Finds entries by name or by estimator. Any module here that defines `ENTRIES` is part of the catalog."""
+
+import pkgutil
+from functools import cache
+from importlib import import_module
+from pathlib import Path
+from typing import Any
+
+from sklearn.base import BaseEstimator, clone
+
+from bridge.catalog.entry import Entry
+from bridge.errors import InputError, listing, unknown
+
+
+@cache
+def entries() -> dict[str, Entry]:
+    modules = (
+        import_module(f"bridge.catalog.{found.name}") for found in pkgutil.iter_modules([str(Path(__file__).parent)])
+    )
+    return {entry.name: entry for module in modules for entry in getattr(module, "ENTRIES", ())}
+
+
+def entry_named(name: str) -> Entry:
+    if name not in entries():
+        raise unknown("model", name, entries())
+    return entries()[name]
+
+
+def entry_for(original: Any) -> Entry:
+    for kind in type(original).__mro__:
+        for entry in entries().values():
+            if kind in (type(entry.classifier), type(entry.regressor)) and entry.covers(original):
+                return entry
+    raise InputError(f"{type(original).__name__} has no entry in the catalog, so it has no twin.")
+
+
+def prototype(name: str, task: str) -> BaseEstimator:
+    """The original that a catalog name stands for, for "classification" or "regression"."""
+    original = entry_named(name).for_task(task)
+    if original is None:
+        able = [entry.name for entry in entries().values() if entry.for_task(task) is not None]
+        raise InputError(f"{name!r} does no {task}, which this outcome needs; choose from {listing(able, 40)}.")
+    return clone(original)
