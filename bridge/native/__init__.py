@@ -8,6 +8,7 @@ _HOMES = {
     "ExhaustiveSearch": "exhaustive",
     "FuzzySVM": "fuzzy_svm",
     "HSICLasso": "hsic_lasso",
+    "WekaFolds": "weka_folds",
 }
 __all__ = list(_HOMES)
 
