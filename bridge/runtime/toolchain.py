@@ -166,7 +166,7 @@ def _isolation(home: Path) -> dict[str, str]:
         "LC_ALL": "en_US.UTF-8" if sys.platform == "darwin" else "C.UTF-8",
         "PATH": SYSTEM_PATH,
         "HOME": str(home),
-        "TMPDIR": str(home),
+        "TMPDIR": "/tmp" if " " in str(home) else str(home),  # R refuses a space here
     }
 
 
