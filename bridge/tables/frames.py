@@ -1,0 +1,48 @@
+"""Whole-table operations that stay fast with a million columns."""
+
+from collections.abc import Iterable, Mapping
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+Array = NDArray[Any]
+
+
+def is_number(frame: pd.DataFrame) -> Array:
+    """For each column, whether it holds numbers or booleans."""
+    return np.array([dtype.kind in "fiub" for dtype in frame.dtypes.to_numpy()], dtype=bool)
+
+
+def columns_at(frame: pd.DataFrame, where: Array) -> list[pd.Series]:
+    return [column for _, column in frame.iloc[:, where].items()] if len(where) else []
+
+
+def numbers_at(frame: pd.DataFrame, where: Array) -> Array:
+    return frame.iloc[:, where].to_numpy(dtype=float, na_value=np.nan)
+
+
+def with_columns(frame: pd.DataFrame, changed: Mapping[str, Any]) -> pd.DataFrame:
+    """Replace columns in one step; assigning them one by one would copy a wide table each time."""
+    if not changed:
+        return frame
+    new = pd.DataFrame(changed, index=frame.index)
+    return pd.concat([frame.drop(columns=new.columns), new], axis=1)[frame.columns]
+
+
+def distinct_names(names: Iterable[str]) -> list[str]:
+    """Number the repeats of a name: a, a.1, a.2."""
+    result = list(names)
+    taken = set(result)
+    if len(taken) == len(result):
+        return result
+    repeats: dict[str, int] = {}
+    for position, name in enumerate(result):
+        if name in repeats:
+            while result[position] in taken:
+                repeats[name] += 1
+                result[position] = f"{name}.{repeats[name]}"
+            taken.add(result[position])
+        repeats.setdefault(name, 0)
+    return result

@@ -1,0 +1,73 @@
+"""Columns that name or number the samples instead of measuring them."""
+
+import re
+
+import numpy as np
+import pandas as pd
+
+from bridge.tables.frames import Array, columns_at, is_number, numbers_at
+
+_WHO = "sample|subject|patient|participant|individual|person|donor|specimen|animal|mouse|volunteer"
+_NUMBER = "id|ids|identifier|name|names|no|nr|num|number|code|barcode"
+# Names that say "identifier" whatever the values are, and names that do so if the values hardly repeat.
+_CERTAIN = re.compile(
+    rf"(?i:(({_WHO})[\W_]*({_NUMBER})\.?|(case|study|record|row|lab|pat|subj)[\W_]*id|id|iid|eid|mrn|u?subjid|ptid)"
+    r"(\.\d+)?)"
+)
+_LIKELY = re.compile(
+    rf"(?i:({_WHO})s?|{_NUMBER}|fid|pid|idx|index|row[\W_]*(names?|number)?|obs|no\.|#|accession|.*[\W_]id|id[\W_].*"
+    r"|unnamed: \d+)|.*[a-z]I[Dd]"
+)
+_SUBJECT = re.compile(rf"(?i)(({_WHO}|case|subj|pat)[\W_]*({_NUMBER})?\.?|id|iid|pid|u?subjid|ptid|mrn)")
+_FEWEST_ROWS = 8
+
+
+def is_identifier_name(name: object) -> bool:
+    return bool(_CERTAIN.fullmatch(str(name)) or _LIKELY.fullmatch(str(name)))
+
+
+def is_subject_name(name: object) -> bool:
+    return bool(_SUBJECT.fullmatch(str(name)))
+
+
+def identifier_columns(frame: pd.DataFrame) -> list[str]:
+    """Running row numbers, columns named as identifiers, and text that differs in nearly every row."""
+    numeric = is_number(frame)
+    named = np.array([is_identifier_name(name) for name in frame.columns.tolist()], dtype=bool)
+    found = _running_numbers(frame, numeric)
+    doubtful = np.flatnonzero((named | ~numeric) & ~found)
+    found[doubtful] = [_identifies(column) for column in columns_at(frame, doubtful)]
+    return frame.columns[found].tolist()
+
+
+def _identifies(column: pd.Series) -> bool:
+    values = column.dropna()
+    numeric = values.dtype.kind in "fiub"
+    if values.empty or (numeric and (values.astype(float) % 1 != 0).any()):
+        return False
+    distinct = values.nunique()
+    if _CERTAIN.fullmatch(str(column.name)) or is_subject_name(column.name):
+        return distinct > min(2, len(values) - 1) and (distinct > 10 or distinct >= len(values) / 10)
+    if is_identifier_name(column.name):
+        return distinct >= (0.95 if numeric else 0.5) * len(values) and distinct > 2
+    return len(values) >= _FEWEST_ROWS and distinct > 0.9 * len(values)
+
+
+def _running_numbers(frame: pd.DataFrame, numeric: Array) -> Array:
+    """Whole numbers that count the rows: up or down by one, shuffled, or rising with a few rows taken out."""
+    found = np.zeros(frame.shape[1], dtype=bool)
+    rows = len(frame)
+    if rows < _FEWEST_ROWS:
+        return found
+    positions = np.flatnonzero(numeric)
+    head = np.sort(numbers_at(frame.iloc[:32], positions), axis=0)
+    with np.errstate(invalid="ignore"):
+        positions = positions[(head == np.floor(head)).all(axis=0) & (np.diff(head, axis=0) > 0).all(axis=0)]
+        x = numbers_at(frame, positions)
+        steps = np.diff(x, axis=0)
+        counting = (steps == 1).all(axis=0) | (steps == -1).all(axis=0)
+        if rows >= 20:
+            counting |= (steps >= 1).all(axis=0) & ((steps == 1).mean(axis=0) > 0.5)
+            counting |= (np.diff(np.sort(x, axis=0), axis=0) == 1).all(axis=0) & (x.min(axis=0) <= 1)
+    found[positions] = counting
+    return found
