@@ -8,7 +8,12 @@ _HOMES = {
     "ExhaustiveSearch": "exhaustive",
     "FuzzySVM": "fuzzy_svm",
     "HSICLasso": "hsic_lasso",
+    "LogitBoost": "logit_boost",
+    "Perceptron": "perceptron",
+    "PerceptronRegressor": "perceptron",
+    "Stump": "stump",
     "WekaFolds": "weka_folds",
+    "WekaNaiveBayes": "weka_naive_bayes",
 }
 __all__ = list(_HOMES)
 

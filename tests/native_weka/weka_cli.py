@@ -1,12 +1,17 @@
 """Tables for WEKA's command line, and its printed answers as arrays."""
 
 import csv
+import re
 
 import numpy as np
 import pandas as pd
 
 from tests.oracles import run_weka
 
+BAYES = "weka.classifiers.bayes.NaiveBayes"
+BOOST = "weka.classifiers.meta.LogitBoost"
+NETWORK = "weka.classifiers.functions.MultilayerPerceptron"
+STUMP = "weka.classifiers.trees.DecisionStump"
 PREDICTIONS = "weka.classifiers.evaluation.output.prediction.CSV -decimals 17 -distribution"
 
 
@@ -66,3 +71,19 @@ def mixed_table(rows=90, classes=2, seed=0, missing=0.08):
     signal = (X.age - 50) / 10 + (X.snp == "AG") * 1.5 - (X.sex == "f") + random.normal(size=rows)
     y = pd.qcut(signal, classes, labels=list("abcde")[:classes]) if classes else signal
     return X.mask(random.random(X.shape) < missing), y
+
+
+def wrapper_search(folder, X, y, learner, search="", options=""):
+    """WEKA's chosen columns, and the merit of every subset that it tried after the first."""
+    scheme, *settings = learner.split()
+    output = run_weka(
+        *("weka.attributeSelection.WrapperSubsetEval", "-i", write_arff(folder / "table.arff", X, y)),
+        *("-s", f"weka.attributeSelection.BestFirst -Z {search}", *options.split(), "-B", scheme, "--", *settings),
+    )
+    tried = re.findall(r"Group: (.*)\nMerit: (.*)", output)
+    chosen = re.search(r"Selected attributes: ([\d,]*)", output)[1]
+    return _positions(chosen), {_positions(group): float(merit) for group, merit in tried}
+
+
+def _positions(text):
+    return tuple(int(number) - 1 for number in re.findall(r"\d+", text))
