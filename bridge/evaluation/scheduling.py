@@ -1,0 +1,92 @@
+"""Which task goes to which worker next."""
+
+import threading
+from collections import Counter, defaultdict
+from collections.abc import Hashable, Iterable
+
+from bridge.evaluation.tasks import FINAL, FOLD, UPFRONT, Task
+
+SECONDS_WORTH_MOVING = 0.5
+
+
+class Queue:
+    """A worker stays with one place, to share its steps, unless a long task would otherwise be left for last."""
+
+    def __init__(self, tasks: Iterable[Task]) -> None:
+        self.changed = threading.Condition()
+        self.done = self.total = self.running = 0
+        self.error: BaseException | None = None
+        self._by_place: dict[Hashable, dict[Task, None]] = {}
+        self._by_sort: dict[Hashable, dict[Task, None]] = {}
+        self._unstarted: dict[Hashable, None] = {}
+        self._seconds: dict[Hashable, float] = defaultdict(float)
+        self._timed: Counter[Hashable] = Counter()
+        self._add(tasks)
+
+    @property
+    def over(self) -> bool:
+        return self.error is not None or self.done == self.total
+
+    def take(self, place: Hashable, workers: int) -> tuple[Task, int] | None:
+        """The next task for a worker that was last at `place`, and the threads it may use; None at the end."""
+        with self.changed:
+            self.changed.wait_for(lambda: self.over or self._by_place)
+            if self.over:
+                return None
+            task = self._choose(place, workers)
+            self._unstarted.pop(task.place, None)
+            for index, name in ((self._by_place, task.place), (self._by_sort, _sort(task))):
+                del index[name][task]
+                if not index[name]:
+                    del index[name]
+            self.running += 1
+            return task, max(1, workers // (self.total - self.done))
+
+    def finish(self, task: Task, seconds: float, following: Iterable[Task]) -> None:
+        with self.changed:
+            self._seconds[_sort(task)] += seconds
+            self._timed[_sort(task)] += 1
+            self.done += 1
+            self.running -= 1
+            self._add(following)
+            if self.over or task.kind == UPFRONT:
+                self.changed.notify_all()
+
+    def stop(self, error: BaseException) -> None:
+        with self.changed:
+            self.error = self.error or error
+            self.changed.notify_all()
+
+    def seconds_left(self) -> float | None:
+        """One worker's time for the waiting tasks, an untimed sort counting as the average. None before any timing."""
+        with self.changed:
+            if not self._timed:
+                return None
+            average = sum(self._seconds.values()) / self._timed.total()
+            waiting = sum(len(tasks) * (self._expected(sort) or average) for sort, tasks in self._by_sort.items())
+            return waiting + self.running * average / 2
+
+    def _add(self, tasks: Iterable[Task]) -> None:
+        for task in tasks:
+            self._by_place.setdefault(task.place, {})[task] = None
+            self._by_sort.setdefault(_sort(task), {})[task] = None
+            self._unstarted[task.place] = None
+            self.total += 1
+
+    def _expected(self, sort: Hashable) -> float:
+        return self._seconds[sort] / self._timed[sort] if sort in self._timed else 0.0
+
+    def _choose(self, place: Hashable, workers: int) -> Task:
+        longest = max(self._by_sort, key=self._expected)
+        seconds = self._expected(longest)
+        if workers > 1 and seconds > SECONDS_WORTH_MOVING and 3 * workers * seconds > (self.seconds_left() or 0):
+            tasks = self._by_sort[longest]
+            return next((task for task in tasks if task.place == place), next(iter(tasks)))
+        if place not in self._by_place:
+            place = next(iter(self._unstarted or self._by_place))
+        return max(self._by_place[place], key=lambda task: self._expected(_sort(task)))
+
+
+def _sort(task: Task) -> Hashable:
+    """Tasks of one sort take about equally long."""
+    return task.family, FOLD if task.kind == FINAL else task.kind

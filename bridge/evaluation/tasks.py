@@ -1,0 +1,207 @@
+"""The units of work, and how one is carried out in whichever process gets it."""
+
+import random
+import sys
+import threading
+import time
+from collections.abc import Callable, Hashable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from functools import lru_cache, partial
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from joblib import parallel_config
+from sklearn import config_context
+from sklearn.pipeline import Pipeline
+from threadpoolctl import ThreadpoolController
+
+from bridge.errors import BridgeError, SetupError, WorkerDied
+from bridge.evaluation.answers import Answers, answer
+from bridge.evaluation.cache import Cache, caching, packed
+from bridge.evaluation.candidates import Candidate
+from bridge.evaluation.findings import Findings, examine
+from bridge.evaluation.fitting import Step, fit_pipeline, noting, reseed
+from bridge.evaluation.folds import Fold
+from bridge.evaluation.metrics import fold_metrics
+from bridge.evaluation.permuting import permuted
+from bridge.evaluation.pipelines import chosen_steps
+from bridge.evaluation.rows import Outcome, Rows, take
+from bridge.results.folder import CannotWrite
+
+UPFRONT, FOLD, FINAL, NULL = "upfront", "fold", "final", "null"
+EMPTY_SELECTION = "No feature was chosen (an empty selection), so the model predicts the training base rate."
+
+# Warnings, global generators and thread limits belong to the whole process, so its tasks take turns.
+_turn = threading.RLock()
+
+
+@dataclass(frozen=True, eq=False)
+class Entrant:
+    """A candidate made ready: seeded, with its folds, and with the key of everything that its results rest on."""
+
+    candidate: Candidate
+    folds: list[Fold]
+    steps: list[Step]
+    key: str
+
+
+@dataclass(frozen=True, eq=False)
+class Plan:
+    """What every task of a run needs. A worker gets it once."""
+
+    entrants: list[Entrant]
+    rows: Rows
+    outcome: Outcome
+    seed: int
+    folder: Path | None
+    sklearn_config: dict[str, Any]
+
+
+@dataclass
+class Record:
+    """What came of one entrant in one task. `model` is an Upfront, or the pickle of a final model."""
+
+    answers: Answers | None = None
+    scores: list[dict[str, float]] = field(default_factory=list)
+    findings: Findings | None = None
+    messages: list[tuple[str, str]] = field(default_factory=list)
+    model: Any = None
+
+    @classmethod
+    def failure(cls, error: BaseException) -> "Record":
+        return cls(messages=[("error", str(error) if isinstance(error, BridgeError) else _described(error))])
+
+    @property
+    def failed(self) -> bool:
+        return any(level == "error" for level, _ in self.messages)
+
+
+@dataclass(frozen=True, eq=False)
+class Upfront:
+    transformer: Any
+    output: Rows
+
+
+@dataclass(frozen=True, eq=False)
+class Task:
+    """Entrants that begin with the same step, on the same rows. `number` counts folds, or permutations."""
+
+    kind: str
+    number: int
+    members: tuple[int, ...]
+    family: str
+    place: Hashable  # tasks of one place have the same training rows, so they can share steps
+    upfront: Upfront | None = None
+
+
+class Bench:
+    """Carries out a plan's tasks, and keeps its cache for as long as they are of one place."""
+
+    def __init__(self, plan: Plan) -> None:
+        self.plan, self._place, self._cache = plan, None, Cache()
+
+    def run(self, task: Task, threads: int) -> tuple[list[Record], float]:
+        work = {UPFRONT: self._upfront, FOLD: self._fold, FINAL: self._final, NULL: self._null}[task.kind]
+        with _isolated(self.plan.sklearn_config):
+            began = time.monotonic()
+            if task.place != self._place:
+                self._place, self._cache = task.place, Cache(self.plan.folder, self.plan.seed)
+            self._cache.threads = threads
+            with caching(self._cache):
+                return work(task, [self.plan.entrants[i] for i in task.members]), time.monotonic() - began
+
+    def _upfront(self, task: Task, entrants: list[Entrant]) -> list[Record]:
+        return [_attempt(partial(self._fit_upfront, entrant.candidate)) for entrant in entrants]
+
+    def _fold(self, task: Task, entrants: list[Entrant]) -> list[Record]:
+        return [_attempt(partial(self._test, e, self._rows(task, e), e.folds[task.number])) for e in entrants]
+
+    def _final(self, task: Task, entrants: list[Entrant]) -> list[Record]:
+        return [_attempt(partial(self._fit_final, e, self._rows(task, e), task.upfront)) for e in entrants]
+
+    def _null(self, task: Task, entrants: list[Entrant]) -> list[Record]:
+        longest = max((entrant.folds for entrant in entrants), key=len)
+        rows, folds = permuted(self.plan.rows, longest, self.plan.seed, task.number)
+        tables = [rows.with_columns(entrant.candidate.columns) for entrant in entrants]
+        records = [Record() for _ in entrants]
+        for position, fold in enumerate(folds):
+            with caching(Cache(self.plan.folder, self.plan.seed)):
+                for entrant, table, record in zip(entrants, tables, records, strict=True):
+                    if position < len(entrant.folds):
+                        tested = _attempt(partial(self._test, entrant, table, fold, scores_only=True))
+                        record.scores += tested.scores or [{}]
+                        record.messages += [message for message in tested.messages if message[0] == "error"]
+        return records
+
+    def _rows(self, task: Task, entrant: Entrant) -> Rows:
+        return task.upfront.output if task.upfront else self.plan.rows.with_columns(entrant.candidate.columns)
+
+    def _fit_upfront(self, candidate: Candidate) -> Record:
+        rows = self.plan.rows.with_columns(candidate.columns)
+        transformer, output = fit_pipeline(candidate.upfront, Step.all_of(candidate.upfront, feeds=True), rows)
+        findings = examine(transformer, rows.X.iloc[:1], predicts=False)[0]
+        return Record(findings=findings, model=Upfront(transformer, output))
+
+    def _test(self, entrant: Entrant, rows: Rows, fold: Fold, scores_only: bool = False) -> Record:
+        model = fit_pipeline(entrant.candidate.estimator, entrant.steps, rows.take(fold.train))[0]
+        reseed()
+        X, findings = take(rows.X, fold.test), None
+        if not scores_only:
+            findings, X = examine(model, X)
+            model = chosen_steps(model)[-1][1]
+        answers = answer(model, X, self.plan.outcome)
+        return Record(answers, [fold_metrics(*answers.arguments(rows.truth[fold.test], self.plan.outcome))], findings)
+
+    def _fit_final(self, entrant: Entrant, rows: Rows, upfront: Upfront | None) -> Record:
+        model = fit_pipeline(entrant.candidate.estimator, entrant.steps, rows)[0]
+        findings = examine(model, take(rows.X, np.arange(1)), weigh=True)[0]
+        if upfront:
+            model = Pipeline([("upfront", upfront.transformer), ("model", model)])
+        if (content := packed(model)) is None:
+            raise BridgeError("It cannot be saved, as it cannot be pickled.")
+        return Record(findings=findings, model=content)
+
+
+def _attempt(work: Callable[[], Record]) -> Record:
+    """Warnings and failures go on the record. A tool that died gets a second chance."""
+    for _ in range(2):
+        with noting() as notes:
+            try:
+                record = work()
+            except (CannotWrite, SetupError):
+                raise
+            except Exception as error:
+                record = Record.failure(error)
+                if isinstance(error, WorkerDied):
+                    continue
+        break
+    texts = dict.fromkeys(text for kind, text in notes if not issubclass(kind, ResourceWarning | DeprecationWarning))
+    record.messages[:0] = [("warning", text) for text in texts]
+    if record.findings and record.findings.selection == {}:
+        record.messages.append(("warning", EMPTY_SELECTION))
+    return record
+
+
+def _described(error: BaseException) -> str:
+    return f"{type(error).__name__}: {error}".strip()
+
+
+@contextmanager
+def _isolated(sklearn_config: dict[str, Any]) -> Iterator[None]:
+    """The same conditions in every process: one thread, and the caller's scikit-learn settings."""
+    with _turn, _thread_pools(len(sys.modules)).limit(limits=1), config_context(**sklearn_config):
+        states = np.random.get_state(), random.getstate()
+        try:
+            with parallel_config(backend="sequential"):
+                yield
+        finally:
+            np.random.set_state(states[0])
+            random.setstate(states[1])
+
+
+@lru_cache(maxsize=1)
+def _thread_pools(modules_loaded: int) -> ThreadpoolController:
+    """Finding the pools is slow, and only an import can add one."""
+    return ThreadpoolController()
