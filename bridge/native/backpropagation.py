@@ -1,4 +1,7 @@
-"""Row-by-row backpropagation with momentum for one network of any shape, with its units spread across lanes."""
+"""Row-by-row backpropagation with momentum for one network of any shape, with its units spread across lanes.
+
+Every sum and product is taken in WEKA's order; `java_exp` says why.
+"""
 
 from dataclasses import dataclass
 
@@ -6,7 +9,8 @@ import numpy as np
 from numba import njit
 
 from bridge.base import Matrix
-from bridge.native.lanes import LANES, SATURATED, aligned_zeros, filled, load, sigmoid, store, total
+from bridge.native.java_exp import SATURATED, sigmoid
+from bridge.native.lanes import LANES, aligned_zeros, filled, load, store
 
 # A weight lies beside its last change, which momentum needs.
 WEIGHT, CHANGE = 0, LANES
@@ -17,14 +21,15 @@ _UPDATES_PER_CALL = 10**9
 class Lesson:
     """A network's starting weights, and its rows in training order.
 
-    A layer has a column for each unit, and a row for each input and then for the bias. `inputs` ends in a column of 1s.
+    A layer has a column for each unit, and a row for the bias and then for each input. `inputs` starts with a column
+    of 1s. A regression has a `scale`: its one output is linear, times the second number plus the first.
     """
 
     layers: list[Matrix]
     inputs: Matrix
     targets: Matrix
     rates: Matrix
-    linear: bool
+    scale: tuple[float, float] | None
 
     def spells(self, rate_divisors: Matrix) -> list[Matrix]:
         """The epochs in runs short enough for Ctrl-C to be noticed between them."""
@@ -34,31 +39,31 @@ class Lesson:
 
 def train_alone(lesson: Lesson, momentum: float, rate_divisors: Matrix) -> list[Matrix] | None:
     """The layers after one epoch for each divisor, or None if training diverged."""
-    sizes = np.array([layer.shape[1] for layer in lesson.layers])
-    # A hidden layer is padded with units so saturated that they never learn: one fixed at 1, which feeds the next
-    # layer's bias, and the rest at 0.
-    blocks = sizes // LANES + 1
-    sums = aligned_zeros(len(sizes), blocks.max() * LANES)
-    sums[:-1] = -2 * SATURATED
-    sums[np.arange(len(sizes) - 1), sizes[:-1]] = 2 * SATURATED
+    # Each layer is padded with units so saturated that they never learn: unit 0 is fixed at 1 and feeds the next
+    # layer's bias, and those after the real ones are fixed at 0.
+    widths = np.array([1 + layer.shape[1] for layer in lesson.layers])
+    blocks = -(-widths // LANES)
+    sums = aligned_zeros(len(widths), blocks.max() * LANES)
+    sums[:, 0], sums[:, 1:] = 2 * SATURATED, -2 * SATURATED
 
     # The first layer has its units across the lanes, and the later ones their inputs, so that nothing is transposed.
     fan_in = lesson.inputs.shape[1]
     padded = np.zeros((fan_in, blocks[0] * LANES))
-    padded[-1] = sums[0, : blocks[0] * LANES]
-    padded[:, : sizes[0]] = lesson.layers[0]
+    padded[0] = sums[0, : blocks[0] * LANES]
+    padded[:, 1 : widths[0]] = lesson.layers[0]
     first = aligned_zeros(blocks[0], fan_in, 2 * LANES)
     first[..., :LANES] = padded.reshape(fan_in, -1, LANES).swapaxes(0, 1)
-    later = aligned_zeros(len(sizes) - 1, sizes[1:].max(initial=0), 2, sums.shape[1])
-    used = [later[depth, : layer.shape[1], 0, : len(layer)].T for depth, layer in enumerate(lesson.layers[1:])]
+    later = aligned_zeros(len(widths) - 1, widths[1:].max(initial=0), 2, sums.shape[1])
+    used = [later[depth, 1 : widths[depth + 1], 0, : widths[depth]].T for depth in range(len(later))]
     for place, layer in zip(used, lesson.layers[1:], strict=True):
         place[:] = layer
 
-    network = first, later, sizes, sums, aligned_zeros(*sums.shape), aligned_zeros(*sums.shape), lesson.linear
+    network = first, later, widths, sums, aligned_zeros(*sums.shape), aligned_zeros(*sums.shape)
+    output = lesson.scale is not None, *(lesson.scale or (0.0, 1.0))
     for divisors in lesson.spells(rate_divisors):
-        if not _train(*network, lesson.inputs, lesson.targets, lesson.rates, momentum, divisors):
+        if not _train(*network, *output, lesson.inputs, lesson.targets, lesson.rates, momentum, divisors):
             return None
-    trained = first[..., :LANES].swapaxes(0, 1).reshape(fan_in, -1)[:, : sizes[0]]
+    trained = first[..., :LANES].swapaxes(0, 1).reshape(fan_in, -1)[:, 1 : widths[0]]
     return [layer.copy() for layer in (trained, *used)]
 
 
@@ -66,11 +71,13 @@ def train_alone(lesson: Lesson, momentum: float, rate_divisors: Matrix) -> list[
 def _train(
     first: Matrix,
     later: Matrix,
-    sizes: Matrix,
+    widths: Matrix,
     sums: Matrix,
     values: Matrix,
     errors: Matrix,
     linear: bool,
+    centre: float,
+    spread: float,
     inputs: Matrix,
     targets: Matrix,
     rates: Matrix,
@@ -79,7 +86,7 @@ def _train(
 ) -> bool:
     """Whether the error stayed finite. `sums`, `values` and `errors` are working space, a row for each layer."""
     rows, fan_in = inputs.shape
-    last = len(sizes) - 1
+    last = len(widths) - 1
     for block in range(len(first)):
         weighted = filled(0.0)
         for source in range(fan_in):
@@ -90,31 +97,30 @@ def _train(
         squared_error = 0.0
         for row in range(rows):
             for depth in range(last):
-                width = sizes[depth] + 1
-                for start in range(0, width, LANES):
+                for start in range(0, widths[depth], LANES):
                     store(values, (depth, start), sigmoid(load(sums, (depth, start))))
-                for unit in range(sizes[depth + 1]):
-                    weighted = filled(0.0)
-                    for start in range(0, width, LANES):
-                        weighted += load(later, (depth, unit, 0, start)) * load(values, (depth, start))
-                    sums[depth + 1, unit] = total(weighted)
+                for unit in range(1, widths[depth + 1]):
+                    total = 0.0
+                    for source in range(widths[depth]):
+                        total += later[depth, unit, 0, source] * values[depth, source]
+                    sums[depth + 1, unit] = total
 
             if linear:
-                errors[last, 0] = targets[row, 0] - sums[last, 0]
-                squared_error += errors[last, 0] ** 2
+                errors[last, 1] = (targets[row, 0] - (sums[last, 1] * spread + centre)) / spread
+                squared_error += errors[last, 1] ** 2
             else:
-                for start in range(0, sizes[last], LANES):
+                for start in range(0, widths[last], LANES):
                     store(values, (last, start), sigmoid(load(sums, (last, start))))
-                for unit in range(sizes[last]):
+                for unit in range(1, widths[last]):
                     output = values[last, unit]
-                    errors[last, unit] = (targets[row, unit] - output) * (output * (1 - output))
+                    errors[last, unit] = (targets[row, unit - 1] - output) * (output * (1 - output))
                     squared_error += errors[last, unit] ** 2
 
             rate = rates[row] / divisor
             for depth in range(last - 1, -1, -1):
-                for start in range(0, sizes[depth] + 1, LANES):
+                for start in range(0, widths[depth], LANES):
                     value, blame = load(values, (depth, start)), filled(0.0)
-                    for unit in range(sizes[depth + 1]):
+                    for unit in range(1, widths[depth + 1]):
                         error, weight = errors[depth + 1, unit], load(later, (depth, unit, 0, start))
                         blame += weight * error
                         change = value * (rate * error) + load(later, (depth, unit, 1, start)) * momentum

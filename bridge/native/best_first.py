@@ -9,7 +9,8 @@ from typing import Any, Self
 import numpy as np
 from joblib import effective_n_jobs
 from sklearn.base import is_classifier
-from sklearn.utils import get_tags
+from sklearn.pipeline import Pipeline
+from sklearn.utils import Tags, get_tags
 
 from bridge.base import Matrix, Selector, Training
 from bridge.errors import unknown
@@ -67,6 +68,11 @@ class BestFirstWrapper(Selector):
     @property
     def _learner(self) -> Any:
         return WekaNaiveBayes() if self.estimator is None else self.estimator
+
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.allow_nan |= isinstance(self._learner, Pipeline)  # It may impute, but its tags never say so.
+        return tags
 
     def fit(self, X: Any, y: Any, groups: Any = None) -> Self:
         """With `groups`, the rows of a group stay in one fold."""

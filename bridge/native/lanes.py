@@ -6,22 +6,21 @@ Numba's cache does not see edits to this file: touch the kernels that use it.
 
 import math
 import operator
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import numpy as np
 from llvmlite import ir
-from numba import njit, types
+from numba import types
 from numba.core import cgutils
 from numba.extending import intrinsic, models, overload, register_model
 
 from bridge.base import Matrix
 
 LANES = 8
-SATURATED = 45.0
+_INDEX = ir.IntType(32)
 _DOUBLES = ir.VectorType(ir.DoubleType(), LANES)
 _INTEGERS = ir.VectorType(ir.IntType(64), LANES)
-_FUSE = ("contract",)
 
 
 class LanesType(types.Type):
@@ -46,14 +45,15 @@ def aligned_zeros(*shape: int) -> Matrix:
     return spare[start : start + size].reshape(shape)
 
 
-def _shuffled(builder: Any, vector: Any, picks: list[int]) -> Any:
-    return builder.shuffle_vector(vector, vector, ir.VectorType(ir.IntType(32), LANES)(picks))
+def _shuffled(builder: Any, left: Any, right: Any, picks: Sequence[int]) -> Any:
+    return builder.shuffle_vector(left, right, ir.VectorType(_INDEX, len(picks))(list(picks)))
 
 
 def _widened(builder: Any, value: Any) -> Any:
     if value.type == _DOUBLES:
         return value
-    return _shuffled(builder, builder.insert_element(_DOUBLES(None), value, ir.IntType(32)(0)), [0] * LANES)
+    vector = builder.insert_element(_DOUBLES(None), value, _INDEX(0))
+    return _shuffled(builder, vector, vector, [0] * LANES)
 
 
 def _address(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
@@ -91,18 +91,14 @@ def filled(typing: Any, number: Any) -> Any:
 
 
 @intrinsic
-def total(typing: Any, value: Any) -> Any:
-    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        (sums,) = arguments
-        for distance in (4, 2, 1):
-            sums = builder.fadd(sums, _shuffled(builder, sums, [lane ^ distance for lane in range(LANES)]))
-        return builder.extract_element(sums, ir.IntType(32)(0))
-
-    return types.float64(_lanes), generate
+def first_lane(typing: Any, value: Any) -> Any:
+    return types.float64(_lanes), lambda context, builder, signature, arguments: builder.extract_element(
+        arguments[0], _INDEX(0)
+    )
 
 
 @intrinsic
-def _if_less(typing: Any, left: Any, right: Any, then: Any, otherwise: Any) -> Any:
+def if_less(typing: Any, left: Any, right: Any, then: Any, otherwise: Any) -> Any:
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
         a, b, if_true, if_false = (_widened(builder, value) for value in arguments)
         return builder.select(builder.fcmp_ordered("<", a, b), if_true, if_false)
@@ -111,20 +107,38 @@ def _if_less(typing: Any, left: Any, right: Any, then: Any, otherwise: Any) -> A
 
 
 @intrinsic
-def _low_bits_as_exponent(typing: Any, value: Any) -> Any:
-    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        return builder.bitcast(builder.shl(builder.bitcast(arguments[0], _INTEGERS), _INTEGERS([52] * LANES)), _DOUBLES)
+def power_table_entry(typing: Any, table: Any, carrier: Any) -> Any:
+    """Where `carrier`'s low bits hold 64 m + j: `table[j, 0]` times 2^m, and `table[j, 1]`."""
 
-    return _lanes(_lanes), generate
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        data = context.make_array(table)(context, builder, arguments[0]).data
+        pairs = builder.bitcast(data, ir.VectorType(ir.DoubleType(), 2).as_pointer())
+        bits = builder.bitcast(arguments[1], _INTEGERS)
+        rows = builder.and_(bits, _INTEGERS([63] * LANES))
+        # Loading pairs and joining them is quicker than two gathers.
+        parts = [
+            builder.load(builder.gep(pairs, [builder.extract_element(rows, _INDEX(lane))]), align=8)
+            for lane in range(LANES)
+        ]
+        while len(parts) > 2:
+            parts = [
+                _shuffled(builder, a, b, range(2 * a.type.count)) for a, b in zip(parts[::2], parts[1::2], strict=True)
+            ]
+        heads, tails = (_shuffled(builder, parts[0], parts[1], range(column, 2 * LANES, 2)) for column in (0, 1))
+        exponents = builder.shl(builder.xor(bits, rows), _INTEGERS([52 - 6] * LANES))
+        scaled = builder.bitcast(builder.add(builder.bitcast(heads, _INTEGERS), exponents), _DOUBLES)
+        return context.make_tuple(builder, signature.return_type, [scaled, tails])
+
+    return types.UniTuple(_lanes, 2)(table, _lanes), generate
 
 
 def _define(operators: list[Callable[..., Any]], instruction: str) -> None:
-    """Arithmetic between lanes, or lanes and a float. A product and a sum may be fused, but nothing is reordered."""
+    """Arithmetic between lanes, or lanes and a float. Nothing is fused or reordered, as in Java."""
 
     @intrinsic
     def apply(typing: Any, left: Any, right: Any) -> Any:
         def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-            return getattr(builder, instruction)(*(_widened(builder, value) for value in arguments), flags=_FUSE)
+            return getattr(builder, instruction)(*(_widened(builder, value) for value in arguments))
 
         return _lanes(left, right), generate
 
@@ -141,26 +155,3 @@ _define([operator.add, operator.iadd], "fadd")
 _define([operator.sub], "fsub")
 _define([operator.mul], "fmul")
 _define([operator.truediv], "fdiv")
-
-_LOG2_E = 1 / math.log(2)
-_LN2_HEAD, _LN2_TAIL = 0.6931471803691238, 1.9082149292705877e-10
-# Adding this rounds to a whole number, and leaves that number plus the exponent's bias in the low bits.
-_ROUNDER = 1.5 * 2**52 + 1023
-
-
-@njit(nogil=True, cache=True, forceinline=True)
-def sigmoid(value: Any) -> Any:
-    """The logistic function to about two units in the last place; exactly 0 or 1 beyond 45, as in WEKA.
-
-    exp(-value) = 2^k exp(r), and exp(r) = (even + odd) / (even - odd) is the [6/6] Padé approximant, whose division
-    merges with the logistic function's own.
-    """
-    capped = _if_less(SATURATED, value, SATURATED, value)
-    rounded = _ROUNDER - capped * _LOG2_E
-    minus_k = _ROUNDER - rounded
-    r = (minus_k * _LN2_HEAD - capped) + minus_k * _LN2_TAIL
-    square = r * r
-    even = 1.0 + square * (5 / 44 + square * (1 / 792 + square * (1 / 665280)))
-    odd = r * (1 / 2 + square * (1 / 66 + square * (1 / 15840)))
-    below = even - odd
-    return _if_less(value, -SATURATED, 0.0, below / (below + _low_bits_as_exponent(rounded) * (even + odd)))

@@ -10,6 +10,7 @@ from numba import njit
 
 from bridge.base import Matrix
 from bridge.errors import InputError
+from bridge.native.java_exp import exp_of_negative
 from bridge.native.perceptron import PerceptronLearner
 from bridge.native.stump import Stump
 from bridge.native.weka_learner import ClassLearner, Learner, Model, Problem
@@ -65,7 +66,7 @@ class LogitBoost(ClassLearner):
     def _start(self, problem: Problem) -> Matrix:
         if not self.use_estimated_priors:
             return np.zeros(problem.classes)
-        logs = np.log(problem.baseline())
+        logs = np.array([math.log(share) for share in problem.baseline()])
         return logs - logs.mean()
 
 
@@ -137,12 +138,11 @@ def _working_response(
 
 @njit(nogil=True, cache=True, error_model="numpy")
 def _softmax(scores: Matrix) -> Matrix:
-    """With C's `exp`, which nearly always rounds as Java's does. NumPy's does not, and stumps break ties on that."""
     shares = np.empty_like(scores)
     for row in range(len(scores)):
         largest, total = scores[row].max(), 0.0
         for label in range(scores.shape[1]):
-            shares[row, label] = math.exp(scores[row, label] - largest)
+            shares[row, label] = exp_of_negative(scores[row, label] - largest)
             total += shares[row, label]
         for label in range(scores.shape[1]):
             shares[row, label] /= total

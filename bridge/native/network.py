@@ -1,6 +1,5 @@
 """A perceptron's parts as WEKA makes them: the coding of inputs, the starting weights, and the trained network."""
 
-import math
 from copy import copy
 from dataclasses import dataclass
 from functools import lru_cache
@@ -11,8 +10,9 @@ import numpy as np
 from numba import njit
 
 from bridge.base import Matrix
+from bridge.native.java_exp import sigmoid
 from bridge.native.java_random import JavaRandom
-from bridge.native.lanes import SATURATED
+from bridge.native.lanes import filled, first_lane
 from bridge.native.weka_learner import Table, indicator_counts
 
 
@@ -35,29 +35,29 @@ class Coding:
         return cls(sources, levels, *_centres_and_scales(table.x, sources, levels))
 
     def __call__(self, x: Matrix) -> Matrix:
-        """The inputs, with 0 for a missing value, and then a column of 1s for the bias."""
+        """A column of 1s for the bias, and then the inputs, with 0 for a missing value."""
         return _inputs(x, self.sources, self.levels, self.centres, self.scales)
 
 
 @dataclass(frozen=True)
 class Network:
-    """Its output is a number on the scale (`centre`, `scale`), or, given a `prior` to fall back on, class shares."""
+    """Its output is a number on the scale (`centre`, `spread`), or, given a `prior` to fall back on, class shares."""
 
     coding: Coding
     layers: list[Matrix]
     centre: float
-    scale: float
+    spread: float
     prior: Matrix | None
 
     def __call__(self, x: Matrix) -> Matrix:
         values = self.coding(x)
         for layer in self.layers:
             values = _feed(values, layer, layer is not self.layers[-1] or self.prior is not None)
-        outputs = values[:, :-1]
+        outputs = values[:, 1:]
         if self.prior is None:
-            return outputs * self.scale + self.centre
+            return outputs * self.spread + self.centre
         outputs[~outputs.any(axis=1)] = self.prior
-        return outputs / outputs.sum(axis=1, keepdims=True)
+        return outputs / sum(outputs.T)[:, None]
 
 
 def starting_point(seed: int, rows: int, sizes: list[int]) -> tuple[Matrix, list[Matrix]]:
@@ -66,10 +66,9 @@ def starting_point(seed: int, rows: int, sizes: list[int]) -> tuple[Matrix, list
     layers = [np.empty((fan_in + 1, units)) for fan_in, units in pairwise(sizes)]
     first, last = layers[0], layers[-1]
     if first is last:
-        places = [last[-1], last[:-1]]
+        places = [last]
     else:
-        inner = [part for layer in layers[1:-1] for unit in layer.T for part in (unit[-1:], unit[:-1])]
-        places = [last[-1], first[-1], *inner, first[:-1], last[:-1]]
+        places = [last[0], first[0], *(layer.T for layer in layers[1:-1]), first[1:], last[1:]]
     draws = copy(shuffled).doubles(sum(layer.size for layer in layers)) * 0.1 - 0.05
     for place in places:
         place.flat, draws = draws[: place.size], draws[place.size :]
@@ -107,22 +106,22 @@ def _inputs(x: Matrix, sources: Matrix, levels: Matrix, centres: Matrix, scales:
     for row in range(len(x)):
         for position, source in enumerate(sources):
             value = (_coded(x[row, source], levels[position]) - centres[position]) / scales[position]
-            inputs[row, position] = 0.0 if np.isnan(value) else value
+            inputs[row, position + 1] = 0.0 if np.isnan(value) else value
     return inputs
 
 
 @njit(nogil=True, cache=True, error_model="numpy")
 def _feed(values: Matrix, layer: Matrix, squash: bool) -> Matrix:
-    """The next layer's values, and a column of 1s. BLAS would round equal rows unequally, and so break ties in AUC."""
+    """A column of 1s, and the next layer's values. BLAS would add in another order, and round equal rows unequally."""
     fan_in, units = layer.shape
     fed = np.zeros((len(values), units + 1))
     for row in range(len(values)):
+        fed[row, 0] = 1.0
         for source in range(fan_in):
             value = values[row, source]
             for unit in range(units):
-                fed[row, unit] += value * layer[source, unit]
+                fed[row, unit + 1] += value * layer[source, unit]
         if squash:
-            for unit in range(units):
-                fed[row, unit] = 0.0 if fed[row, unit] < -SATURATED else 1 / (1 + math.exp(-fed[row, unit]))
-        fed[row, units] = 1.0
+            for unit in range(1, units + 1):
+                fed[row, unit] = first_lane(sigmoid(filled(fed[row, unit])))
     return fed

@@ -54,7 +54,7 @@ class PerceptronLearner(Learner):
         lessons, networks = zip(*map(self._prepare, problems), strict=True)
         divisors = np.arange(1.0, self.training_time + 1) if self.decay else np.ones(self.training_time)
         models: dict[int, Model] = {}
-        shapes = [(lesson.linear, *(layer.shape for layer in lesson.layers)) for lesson in lessons]
+        shapes = [(lesson.scale is None, *(layer.shape for layer in lesson.layers)) for lesson in lessons]
         for batch in batches(shapes):
             alike = [lessons[position] for position in batch]
             if worth_lockstep(alike):
@@ -71,19 +71,19 @@ class PerceptronLearner(Learner):
         targets = problem.targets()
         inputs, outputs = len(coding.sources), targets.shape[1]
         order, layers = starting_point(self.seed, len(targets), [inputs, *self._hidden(inputs, outputs), outputs])
-        centre, scale = 0.0, 1.0
+        centre, spread = 0.0, 1.0
         if self.normalize_numeric_class and not problem.classes:
             low, high = targets.min(), targets.max()
-            centre, scale = (high + low) / 2, (high - low) / 2
+            centre, spread = (high + low) / 2, (high - low) / 2
         lesson = Lesson(
             layers,
             inputs=coding(problem.table.x[order]),
-            targets=(targets[order] - centre) / (scale or 1),
-            rates=self.learning_rate * problem.weights[order] * (scale > 0),
-            linear=not problem.classes,
+            targets=as_rows(targets[order]),
+            rates=self.learning_rate * problem.weights[order] * (spread > 0),  # A constant needs no training.
+            scale=None if problem.classes else (centre, spread or 1.0),
         )
         prior = problem.baseline() if problem.classes else None
-        return lesson, partial(Network, coding, centre=centre, scale=scale, prior=prior)
+        return lesson, partial(Network, coding, centre=centre, spread=spread, prior=prior)
 
     def _hidden(self, inputs: int, outputs: int) -> list[int]:
         layers = str(self.hidden_layers).replace(" ", "")

@@ -1,11 +1,14 @@
-"""The measures by which WEKA's wrapper can judge pooled predictions."""
+"""The measures by which WEKA's wrapper can judge pooled predictions.
+
+Its F-measure is left out: that is undefined for the empty subset, so WEKA's forward search never selects anything.
+"""
 
 from collections.abc import Callable
 from dataclasses import dataclass
 from operator import neg, pos
 
 import numpy as np
-from sklearn.metrics import average_precision_score, f1_score, roc_auc_score
+from sklearn.metrics import average_precision_score, roc_auc_score
 
 from bridge.base import Matrix
 from bridge.errors import unknown
@@ -36,10 +39,6 @@ def _correlation(y: Matrix, outputs: Matrix) -> float:
     return np.corrcoef(y, outputs[:, 0])[0, 1] if np.ptp(y) and np.ptp(outputs) else 0.0
 
 
-def _f_measure(y: Matrix, outputs: Matrix) -> float:
-    return f1_score(y, outputs.argmax(axis=1), average="weighted", zero_division=0)
-
-
 def _by_class_size(area: Callable[[Matrix, Matrix], float]) -> Measure:
     def score(y: Matrix, outputs: Matrix) -> float:
         areas = [area(y == label, column) for label, column in enumerate(outputs.T)]
@@ -56,7 +55,6 @@ _FOR_CLASSES = {
     "acc": _ACCURACY,
     "rmse": _RMSE,
     "mae": _MAE,
-    "f-meas": Measure(_f_measure, needs_probabilities=False),
     "auc": _by_class_size(roc_auc_score),
     "auprc": _by_class_size(average_precision_score),
 }

@@ -1,5 +1,7 @@
 """Held-out predictions against WEKA's command line."""
 
+import platform
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -59,6 +61,13 @@ def test_classifiers(tmp_path, model, command, classes, weighted):
 )
 def test_options(tmp_path, model, command, classes):
     assert_equals_weka(tmp_path, model, command, *mixed_table(classes=classes, seed=2))
+
+
+@pytest.mark.skipif(platform.machine() not in ("x86_64", "AMD64"), reason="Java rounds exp differently elsewhere")
+@pytest.mark.parametrize("classes", [2, 4])
+def test_boosting_at_the_default_rate_where_one_wrong_bit_gives_another_model(tmp_path, classes):
+    model = LogitBoost(Perceptron(training_time=300), num_iterations=3)
+    assert_equals_weka(tmp_path, model, f"{BOOST} -I 3 -W {NETWORK} -- -N 300", *mixed_table(classes=classes))
 
 
 @pytest.mark.parametrize(("model", "command"), [(WekaNaiveBayes(), BAYES), (Stump(), STUMP), (LogitBoost(), BOOST)])
