@@ -1,5 +1,6 @@
 """What a fitted model says about new rows, in one form for every model."""
 
+import copy
 from dataclasses import dataclass
 from typing import Any, Self
 
@@ -8,7 +9,7 @@ import pandas as pd
 from sklearn.base import BaseEstimator, is_regressor
 from sklearn.svm import SVC, NuSVC
 
-from bridge.base import Margins
+from bridge.base import Margins, Probabilities
 from bridge.errors import InputError, listing
 from bridge.evaluation.pipelines import chosen_steps, innermost_steps, is_sampler
 from bridge.evaluation.rows import Outcome, copied
@@ -45,6 +46,8 @@ def answer(model: Any, X: Any, outcome: Outcome, *, labels: bool = True, scores:
     if not scores:
         return Answers(predicted)
     method = score_method(last)
+    if getattr(last, "decision_function_shape", None) == "ovo":  # a column per pair of classes is no score
+        last = copy.copy(last).set_params(decision_function_shape="ovr")
     probabilities = _per_class(last, last.predict_proba(X), outcome, 0.0) if hasattr(last, "predict_proba") else None
     if method == "predict_proba":
         values = probabilities
@@ -62,7 +65,7 @@ def score_method(model: Any) -> str:
     if named := getattr(model, "score_method", None):
         return named
     methods = ["predict_proba", "decision_function"]
-    if isinstance(model, SVC | NuSVC | Margins):
+    if isinstance(model, SVC | NuSVC | Margins) and not isinstance(model, Probabilities):
         methods.reverse()
     return next((method for method in methods if hasattr(model, method)), "predict")
 

@@ -10,6 +10,7 @@ from typing import Any
 
 import cloudpickle
 
+from bridge.evaluation.fingerprint import Fingerprinter
 from bridge.results.folder import write_whole, writing
 
 MEMORY_LIMIT = 250e6
@@ -17,10 +18,11 @@ SECONDS_WORTH_STORING = 2.0
 
 
 class Cache:
-    """`seed` and `threads` are the run's, for the fits made through this cache."""
+    """`seed` and `threads` are the run's, for the fits made through this cache. `keys` makes their keys."""
 
     def __init__(self, folder: Path | None = None, seed: int | None = None) -> None:
         self.folder, self.seed, self.threads = folder, seed, 1
+        self.keys = Fingerprinter()
         self._recent: OrderedDict[str, tuple[Any, int]] = OrderedDict()
         self._size = 0
 
@@ -42,6 +44,10 @@ class Cache:
         while self._size > MEMORY_LIMIT and len(self._recent) > 1:
             self._size -= self._recent.popitem(last=False)[1][1]
 
+    def forget(self) -> None:
+        self._recent.clear()
+        self._size = 0
+
     def store(self, key: str, value: Any) -> None:
         """Keep on disk, if the run has a folder."""
         if self.folder is not None and (content := packed(value)) is not None:
@@ -54,7 +60,7 @@ def packed(value: Any) -> bytes | None:
     """The pickle, or None for an object that has none, such as one that holds a lock."""
     try:
         return cloudpickle.dumps(value)
-    except (TypeError, pickle.PicklingError):
+    except (TypeError, ValueError, NotImplementedError, pickle.PicklingError):
         return None
 
 

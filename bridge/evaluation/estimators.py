@@ -3,8 +3,10 @@
 from collections import Counter
 from collections.abc import Mapping
 from contextlib import nullcontext
+from functools import partial
 from typing import Any
 
+import numpy as np
 import pandas as pd
 from sklearn.base import clone, is_classifier, is_regressor
 from sklearn.impute import SimpleImputer
@@ -23,6 +25,7 @@ from bridge.results import Result
 from bridge.results.folder import Location
 from bridge.results.schema import ORIGINAL, TWIN
 from bridge.tables import Dataset, as_dataset
+from bridge.tables.patterns import as_list
 
 # Steps known by a word in their class's name. A ColumnTransformer picks columns by name, so it gets them as they are.
 _IMPUTERS = ("Imputer", "Preparation")
@@ -57,12 +60,16 @@ def evaluate(
     """
     named, seed = _named(models), checked_seed(random_state)
     task = None if isinstance(X, Dataset) and y is None else _task(named)
-    data = as_dataset(X, y, groups=groups, positive=positive, task=task, keep=keep)
+    read = partial(as_dataset, X, y, groups=groups, positive=positive, task=task)
+    data, as_array = read(keep=keep), not isinstance(X, Dataset | pd.DataFrame)
+    if as_array and (lost := [name for j in range(np.shape(X)[1]) if (name := f"x{j}") not in data.X]):
+        data = read(keep=[*as_list(keep), *lost])  # models know an array's columns by position, so none may go
+    if isinstance(cv, list | tuple | np.ndarray) and not isinstance(X, Dataset) and len(data.X) < np.shape(X)[0]:
+        raise InputError("Folds given by position need an outcome in every row. Leave out the rows that lack one.")
     folds = make_folds(cv, data, repeats=repeats, random_state=seed)
-    as_array = not isinstance(X, Dataset | pd.DataFrame)
     candidates = [_candidate(name, model, data, preparation, as_array) for name, model in named.items()]
     execution = Execution(n_jobs, scheduler, progress, out)
-    identity = {"data": data, "models": candidates, "folds": folds.key, "seed": seed, "permutations": permutations}
+    identity = {"data": data, "models": candidates, "folds": folds, "seed": seed, "permutations": permutations}
     with nullcontext() if out is None else claim_folder(out, identity):
         result = run_candidates(
             candidates, data, folds, execution=execution, random_state=seed, permutations=permutations

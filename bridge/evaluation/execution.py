@@ -1,7 +1,6 @@
 """Running a queue of tasks: here, in worker processes or on a cluster."""
 
 import multiprocessing
-import os
 import threading
 import time
 import uuid
@@ -19,7 +18,7 @@ from bridge.evaluation.cache import packed
 from bridge.evaluation.progress import showing
 from bridge.evaluation.scheduling import Queue
 from bridge.evaluation.tasks import Bench, Plan, Record, Task
-from bridge.evaluation.workers import Cluster, Process, connect, serve
+from bridge.evaluation.workers import CannotLoad, Cluster, Process, connect, load, serve
 from bridge.results.folder import Location
 
 SECONDS_TO_START_A_WORKER = 2.0
@@ -51,7 +50,7 @@ class Execution:
         return jobs if jobs > 0 else max(1, cpu_count() + 1 + jobs)
 
 
-def execute(plan: Plan, tasks: list[Task], collect: Collect, execution: Execution, own_code: list[Any]) -> None:
+def execute(plan: Plan, tasks: list[Task], collect: Collect, execution: Execution, own_code: list[str]) -> None:
     """`collect` takes each task's records as they arrive, and returns the tasks that were waiting for them."""
     if not tasks:
         return
@@ -105,7 +104,7 @@ class _Crew:
         def grow() -> None:
             while self.size < cluster.size():
                 self.size += 1
-                self._spawn(self._work, partial(self._send, cluster))
+                self._spawn(self._work, lambda task, _: self._send(cluster, task, threads=1))
 
         self._wait(grow)
 
@@ -128,8 +127,13 @@ class _Crew:
                 return
             process = Process.hire(setting)
             self._workers.append(process)
-        process.call(os.getpid)  # a task should not wait for a worker that is still starting
-        self._work(partial(self._send, process))
+        try:
+            process.call(load, self._run, self._parcel)  # no task should wait for a worker that is still starting
+        except CannotLoad:  # the models' code exists only in this process
+            if rank == 0:
+                self._work(Bench(self.plan).run)
+        else:
+            self._work(partial(self._send, process))
 
     def _work(self, run: Callable[[Task, int], Any], until: Callable[[], bool] = lambda: False) -> None:
         place: Hashable = None

@@ -10,6 +10,8 @@ from bridge.evaluation.answers import BaseRate, forward
 from bridge.evaluation.pipelines import AsArray, chosen_steps, is_sampler, named_steps
 from bridge.evaluation.rows import width
 
+Names = tuple[np.ndarray, np.ndarray]  # the columns' labels, and the user's column behind each
+
 
 @dataclass
 class Findings:
@@ -22,13 +24,15 @@ class Findings:
     importances: dict[str, float] = field(default_factory=dict)
 
 
-def examine(model: Any, X: Any, *, predicts: bool = True, weigh: bool = False) -> tuple[Findings, Any]:
-    """Take `X` through the fitted transformers, and return it as the last step takes it."""
+def examine(
+    model: Any, X: Any, names: Names | None = None, *, predicts: bool = True, weigh: bool = False
+) -> tuple[Findings, Any, Names]:
+    """Take `X` through the fitted transformers, and return it and its names as the last step takes them."""
     steps = chosen_steps(model)
     found = Findings(tuning=_tuning(model))
     last = steps[-1][1]
-    named = weigh or any(_selects(step) for _, step in steps)
-    labels = origins = _labels_after("x", None, X, np.empty(0)) if named else np.empty(0)
+    named = weigh or not predicts or any(_selects(step) for _, step in steps)  # naming a wide table takes time
+    labels, origins = names or (X.columns.to_numpy(dtype=object) if named else np.empty(0),) * 2
     for position, (name, step) in enumerate(steps):
         found.details += getattr(step, "details_", {}).items()
         if selects := _selects(step):
@@ -37,7 +41,7 @@ def examine(model: Any, X: Any, *, predicts: bool = True, weigh: bool = False) -
         if predicts and position == len(steps) - 1:
             break
         X = forward(step, X)
-        if not isinstance(step, AsArray) and not is_sampler(step):
+        if not isinstance(step, AsArray):
             found.counts.append((name, width(X)))
         if selects and width(X) == len(positions):
             labels, origins = labels[np.sort(positions)], origins[np.sort(positions)]
@@ -48,7 +52,7 @@ def examine(model: Any, X: Any, *, predicts: bool = True, weigh: bool = False) -
     elif weigh and len(weights := _weights_of(last)) == len(origins):
         order = np.argsort(-np.abs(weights), kind="stable")
         found.importances = _by_origin(origins[order], weights[order])
-    return found, X
+    return found, X, (labels, origins)
 
 
 def _selects(step: Any) -> bool:
@@ -89,8 +93,8 @@ def _by_origin(origins: np.ndarray, weights: np.ndarray) -> dict[str, float]:
     return merged
 
 
-def _renamed(name: str, step: Any, X: Any, labels: np.ndarray, origins: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """The labels of a step's output, and the user's column behind each. A derived column stands for itself."""
+def _renamed(name: str, step: Any, X: Any, labels: np.ndarray, origins: np.ndarray) -> Names:
+    """The names of a step's output. A derived column stands for itself."""
     after = _labels_after(name, step, X, labels)
     if after is labels or np.array_equal(after, labels):
         return labels, origins

@@ -1,12 +1,12 @@
 """Short keys for data, estimators and code, equal from one process to the next."""
 
 import sys
-import sysconfig
 import types
 import uuid
 from collections.abc import Iterator
+from contextlib import suppress
 from functools import cache
-from importlib.metadata import version
+from importlib.metadata import packages_distributions, version
 from pathlib import Path
 from typing import Any
 
@@ -16,7 +16,11 @@ import xxhash
 
 # They change how a fit runs, never what it finds.
 IDLE_PARAMETERS = frozenset({"n_jobs", "verbose", "pre_dispatch", "memory"})
-_CLASS_BOOKKEEPING = frozenset({"__dict__", "__weakref__", "__doc__", "__slotnames__", "__annotations__", "_abc_impl"})
+_CLASS_BOOKKEEPING = frozenset(
+    {"__dict__", "__weakref__", "__doc__", "__slotnames__", "__annotations__", "__firstlineno__", "_abc_impl"}
+)
+_INSTALL_FOLDERS = frozenset({"site-packages", "dist-packages"})
+_DISTRIBUTIONS = {"sklearn": "scikit-learn", "imblearn": "imbalanced-learn"}
 _SCALARS = (type(None), bool, int, float, complex, str)
 
 
@@ -30,12 +34,13 @@ def chain(key: str, link: str | np.ndarray) -> str:
 
 
 class Fingerprinter:
-    """Also notes the versions of the libraries and tools that it met, and the user's own code."""
+    """Reads each class and function once. It notes the versions of what it met, and the keys of the user's code."""
 
     def __init__(self) -> None:
         self.versions: dict[str, str] = {}
-        self.own_code: list[Any] = []
-        self._open: list[int] = []
+        self.own_code: dict[Any, str] = {}
+        self._open: set[int] = set()
+        self._visited: set[Any] | None = None  # while inside the user's code: the parts of it read so far
 
     def key(self, value: Any) -> str:
         digest = xxhash.xxh3_128()
@@ -47,14 +52,14 @@ class Fingerprinter:
         if type(value) in _SCALARS or isinstance(value, np.generic):
             yield repr(value)
         elif id(value) in self._open:
-            yield f"cycle {self._open.index(id(value))}"
+            yield "cycle"
         else:
-            self._open.append(id(value))
+            self._open.add(id(value))
             yield f"({type(value).__name__}"
             for part in self._parts(value):
-                yield from [part] if isinstance(part, bytes | memoryview) else self._pieces(part)
+                yield from [part] if isinstance(part, bytes) else self._pieces(part)
             yield ")"
-            self._open.pop()
+            self._open.remove(id(value))
 
     def _parts(self, value: Any) -> Any:
         if isinstance(value, bytes):
@@ -75,6 +80,8 @@ class Fingerprinter:
             return [value.fget]
         if hasattr(value, "py_func") or isinstance(value, staticmethod | classmethod) or hasattr(value, "cache_info"):
             return [value.__wrapped__]
+        if hasattr(value, "rvs") and hasattr(value, "dist"):  # a SciPy distribution holds the global generator
+            return [value.dist.name, value.args, value.kwds]
         if hasattr(value, "get_params"):
             return self._estimator_parts(value)
         try:
@@ -91,24 +98,46 @@ class Fingerprinter:
         parameters = {k: v for k, v in estimator.get_params(deep=False).items() if k not in IDLE_PARAMETERS}
         # A command may name a file, so the call says what the parameters cannot.
         call = call_of(estimator) if "command" in parameters else None
-        frozen = vars(estimator.estimator) if type(estimator).__name__ == "FrozenEstimator" else None
-        return [type(estimator), parameters, tools, call, frozen, getattr(estimator, "_sklearn_output_config", None)]
+        learned = {name: value for name, value in vars(estimator).items() if name.endswith("_")}
+        return [type(estimator), parameters, tools, call, learned, getattr(estimator, "_sklearn_output_config", None)]
 
     def _code_parts(self, code: Any) -> list[Any]:
-        is_module = isinstance(code, types.ModuleType)
-        module = code.__name__ if is_module else code.__module__ or ""
-        name = [module, getattr(code, "__qualname__", "")]
-        captured = [cell.cell_contents for cell in getattr(code, "__closure__", None) or () if cell != types.CellType()]
+        module = code.__name__ if isinstance(code, types.ModuleType) else code.__module__ or ""
+        name = getattr(code, "__qualname__", "")
         if (library := _library(module.partition(".")[0])) is not None:
             self.versions |= library
-            return [*name, library, captured if "<locals>" in name[1] else None]
-        self.own_code.append(code)
-        if is_module:
-            return [*name, Path(code.__file__).read_bytes() if getattr(code, "__file__", None) else None]
-        if isinstance(code, type):
-            return [*name, code.__bases__, {k: v for k, v in sorted(vars(code).items()) if _defines_class(k, v)}]
-        used = {name: code.__globals__.get(name) for name in _names(code.__code__)}
-        return [*name, code.__code__, code.__defaults__, code.__kwdefaults__, captured, used]
+            return [module, name, *library.values(), _captured(code) if "<locals>" in name else None]
+        if self._visited is not None:
+            first = code not in self._visited
+            self._visited.add(code)
+            return [module, name, _definition(code) if first else None]
+        if code not in self.own_code:
+            self._visited = {code}
+            self.own_code[code] = self.key(_definition(code))
+            self._visited = None
+        return [module, name, self.own_code[code]]
+
+
+def _definition(code: Any) -> list[Any]:
+    """A class's members, or a function's instructions with every value that they name."""
+    if isinstance(code, types.ModuleType):
+        return []
+    if isinstance(code, type):
+        return [code.__bases__, {k: v for k, v in sorted(vars(code).items()) if _defines_class(k, v)}]
+    names = _names(code.__code__)
+    used, captured = [code.__globals__.get(name) for name in names], _captured(code)
+    modules = [value for value in used + captured if isinstance(value, types.ModuleType)]
+    own = [module for module in modules if _library(module.__name__.partition(".")[0]) is None]
+    members = [vars(module).get(name) for module in own for name in names]
+    return [code.__code__, code.__defaults__, code.__kwdefaults__, captured, used, members]
+
+
+def _captured(function: Any) -> list[Any]:
+    values = []
+    for cell in getattr(function, "__closure__", None) or ():
+        with suppress(ValueError):  # a variable that is not set yet
+            values.append(cell.cell_contents)
+    return values
 
 
 def call_of(estimator: Any) -> str | None:
@@ -136,12 +165,12 @@ def _library(package: str) -> dict[str, str] | None:
         return {"replibridge": version("replibridge")}
     if package in sys.stdlib_module_names:
         return {}
-    module = sys.modules.get(package)
-    path = Path(getattr(module, "__file__", None) or ".")
-    installed = {"site-packages", "dist-packages"} & {*path.parts} or path.is_relative_to(sysconfig.get_path("purelib"))
-    if package == "__main__" or not installed or not hasattr(module, "__version__"):
+    module: Any = sys.modules.get(package)
+    if package == "__main__" or _INSTALL_FOLDERS.isdisjoint(Path(getattr(module, "__file__", None) or ".").parts):
         return None
-    return {{"sklearn": "scikit-learn", "imblearn": "imbalanced-learn"}.get(package, package): str(module.__version__)}
+    if hasattr(module, "__version__"):
+        return {_DISTRIBUTIONS.get(package, package): str(module.__version__)}
+    return {name: version(name) for name in packages_distributions().get(package, [])}
 
 
 def _data_parts(data: Any) -> list[Any]:

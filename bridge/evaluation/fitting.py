@@ -15,7 +15,7 @@ from sklearn.base import clone
 from bridge.errors import SetupError, WorkerDied
 from bridge.evaluation.answers import BaseRate
 from bridge.evaluation.cache import SECONDS_WORTH_STORING, caching, current_cache
-from bridge.evaluation.fingerprint import chain, fingerprint
+from bridge.evaluation.fingerprint import chain
 from bridge.evaluation.grouping import names_groups, route_groups
 from bridge.evaluation.pipelines import is_sampler, steps_of, with_steps
 from bridge.evaluation.rows import Rows, copied, width
@@ -38,8 +38,8 @@ class Step:
     @classmethod
     def all_of(cls, estimator: Any, *, feeds: bool = False) -> list[Self]:
         steps = steps_of(estimator)
-        flags = [True] * (len(steps) - 1) + [feeds]
-        return [cls(step, fingerprint(step, flag), flag) for step, flag in zip(steps, flags, strict=True)]
+        flags, keys = [True] * (len(steps) - 1) + [feeds], current_cache().keys
+        return [cls(step, keys.key((step, flag)), flag) for step, flag in zip(steps, flags, strict=True)]
 
 
 @dataclass(frozen=True, eq=False)
@@ -184,7 +184,8 @@ def _resampled(sampler: Any, rows: Rows, X: Any, y: Any, key: str) -> Rows:
 
 
 def _differ(first: Any, second: Any) -> bool:
-    return first is not second and fingerprint(first) != fingerprint(second)
+    keys = current_cache().keys
+    return first is not second and keys.key(first) != keys.key(second)
 
 
 def _size(fitted: Fitted, rows: Rows) -> int:

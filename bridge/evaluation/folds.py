@@ -82,6 +82,8 @@ def inner_splits(cv: Any, X: Any, y: Any, groups: Any, classify: bool, random_st
     most = _units(y, groups, classify).min()
     if not classify:
         most = min(most, len(y) // ROWS_FOR_A_CORRELATION)
+    if groups is not None and len(pd.unique(groups)) < 2:
+        raise InputError("Tuning needs at least 2 groups among the training rows, but they hold 1. Use more folds.")
     return _k_fold(max(2, min(int(cv), int(most))), y, groups, classify, random_state)
 
 
@@ -142,7 +144,8 @@ def _given(cv: Any, X: Any, y: Any, groups: Any) -> tuple[list[Any], str]:
                 return list(cv.split(X, y, groups)), f"the folds of {type(cv).__name__}"
             except ValueError as error:
                 raise InputError(f"{type(cv).__name__} cannot split these data: {error}") from error
-    if isinstance(cv, pd.Series) and isinstance(y, pd.Series) and set(cv.index) == set(y.index) and cv.index.is_unique:
+    named = isinstance(cv, pd.Series) and not isinstance(cv.index, pd.RangeIndex) and cv.index.is_unique
+    if named and isinstance(y, pd.Series) and y.index.isin(cv.index).all():
         cv = cv.loc[y.index]
     items = list(cv)
     if items and all(np.iterable(item) and not isinstance(item, str) for item in items):

@@ -20,27 +20,30 @@ _PASS_ALL_ROWS = {
     *("Pipeline", "ColumnTransformer", "FeatureUnion", "SelectFromModel", "RFE"),
     *("TransformedTargetRegressor", "OneVsRestClassifier", "VotingClassifier", "VotingRegressor"),
 }
-_SEARCHES = {"GridSearchCV", "RandomizedSearchCV"}
+# These pass their fit arguments on, cut down to the rows in use.
+_PASS_ARGUMENTS = {"GridSearchCV", "RandomizedSearchCV", "SelectFromModel", "RFE"}
 _DEFAULT_FOLDS = 5
 
 
 @cache
 def names_groups(kind: type, method: str = "fit") -> bool:
-    return "groups" in inspect.signature(getattr(kind, method)).parameters
+    """scikit-learn's own estimators do not count, as they ignore groups unless their `cv` asks for them."""
+    takes = inspect.signature(getattr(kind, method)).parameters if hasattr(kind, method) else {}
+    return "groups" in takes and not kind.__module__.startswith("sklearn.")
 
 
 def route_groups(step: Any, rows: Rows) -> dict[str, Any]:
     """Give the unfitted `step` folds that keep groups whole, and return what its `fit` needs besides."""
     if rows.groups is None:
         return {}
-    if names_groups(type(step)) and not type(step).__module__.startswith("sklearn."):
+    if names_groups(type(step)):
         return {"groups": rows.groups}
     reached = _set_folds(step, rows)
     arguments = {}
-    if type(step).__name__ in _SEARCHES:  # a search cuts its fit arguments down to each fold's rows
+    if type(step).__name__ in _PASS_ARGUMENTS:
         inside = {f"{name}__groups": part for name, part in getattr(step.estimator, "steps", [])}
         for name, part in (inside or {"groups": step.estimator}).items():
-            if is_estimator(part) and names_groups(type(part)) and type(part).__module__.startswith("bridge."):
+            if is_estimator(part) and names_groups(type(part)):
                 arguments[name] = rows.groups
                 reached += parts_of(part)
     for part in parts_of(step):

@@ -64,7 +64,8 @@ class Ledger:
         tasks = []
         for (kind, number, family, place), group in members.items():
             first = self.records.get((group[0], UPFRONT, 0))
-            tasks.append(Task(kind, number, tuple(group), family, place, first.model if first else None))
+            folds = len(self.plan.entrants[group[0]].folds) if kind == NULL else 1
+            tasks.append(Task(kind, number, tuple(group), family, place, first.model if first else None, folds))
         return tasks
 
 

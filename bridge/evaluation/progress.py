@@ -23,21 +23,20 @@ def showing(queue: Queue, workers: Callable[[], int]) -> Iterator[None]:
     row, began, ended = bar.add_task("", total=queue.total), time.monotonic(), threading.Event()
 
     def follow() -> None:
-        due, pause, announced = began + SECONDS_BEFORE_FORECAST, FIRST_PAUSE, False
+        due, pause, announced = began + FIRST_PAUSE, FIRST_PAUSE, False
         while not ended.wait(0.25):
             seconds = queue.seconds_left()
             left = "timing the first fits" if seconds is None else f"about {in_words(seconds / workers())} left"
             bar.update(row, completed=queue.done, total=queue.total, description=left, refresh=live)
-            if time.monotonic() < due or (announced and live):
+            forecast = seconds is not None and not announced and time.monotonic() > began + SECONDS_BEFORE_FORECAST
+            if not forecast and (live or time.monotonic() < due):
                 continue
-            if announced:
-                console.print(f"{queue.done:,} of {queue.total:,} tasks done; {left}.")
-            elif seconds is not None:
+            if forecast:
                 cores = "1 core" if workers() == 1 else f"{workers()} cores"
                 console.print(f"Forecast: {left} on {cores}; {queue.done:,} of {queue.total:,} tasks done.")
                 announced = True
             else:
-                continue
+                console.print(f"{queue.done:,} of {queue.total:,} tasks done; {left}.")
             due, pause = time.monotonic() + pause, min(1.5 * pause, LONGEST_PAUSE)
 
     follower = threading.Thread(target=follow, daemon=True)

@@ -12,17 +12,16 @@ from pathlib import Path
 from typing import Any
 
 import pandas as pd
-from sklearn import get_config
+from sklearn import clone, get_config
 
 from bridge.errors import InputError, listing
 from bridge.evaluation.cache import packed
 from bridge.evaluation.candidates import Candidate
 from bridge.evaluation.execution import Execution, execute
 from bridge.evaluation.fingerprint import Fingerprinter, call_of, fingerprint
-from bridge.evaluation.fitting import Step
 from bridge.evaluation.folds import Folds, require_count
 from bridge.evaluation.ledger import Ledger
-from bridge.evaluation.pipelines import parts_of, seeded
+from bridge.evaluation.pipelines import is_estimator, parts_of, seeded
 from bridge.evaluation.rows import Outcome, Rows
 from bridge.evaluation.summary import permutation_tests, summarise
 from bridge.evaluation.tabulating import null_scores, tabulate
@@ -71,7 +70,7 @@ def run_candidates(
     entrants = [_entrant(candidate, folds, basis, met) for candidate in line_up]
     folder = None if execution.folder is None else work_folder(execution.folder)
     ledger = Ledger(Plan(entrants, rows, outcome, seed, folder, config), permutations, final)
-    execute(ledger.plan, ledger.first_tasks(), ledger.collect, execution, met.own_code)
+    execute(ledger.plan, ledger.first_tasks(), ledger.collect, execution, list(met.own_code.values()))
 
     result, name = tabulate(ledger), str(rows.y.name)
     inputs = {name: data} | {candidate.keys(name): candidate for candidate in line_up}
@@ -106,7 +105,16 @@ def checked_seed(random_state: int | None) -> int:
 
 
 def _identifying(value: Any) -> Any:
-    return (value.fingerprint, value.positive) if isinstance(value, Dataset) else value
+    """Without what a run ignores, such as what a model learned before it was handed in."""
+    if isinstance(value, Dataset):
+        return value.fingerprint, value.positive
+    if isinstance(value, list | tuple):
+        return [_identifying(item) for item in value]
+    if isinstance(value, Candidate):
+        return _identifying(list(vars(value).values()))
+    if isinstance(value, Folds):
+        return value.key
+    return clone(value) if is_estimator(value) else value
 
 
 def _seeded(candidate: Candidate, seed: int) -> Candidate:
@@ -133,7 +141,7 @@ def _entrant(candidate: Candidate, folds: Folds, basis: str, met: Fingerprinter)
     own = candidate.folds or folds
     key = met.key((basis, own.key, candidate.estimator, candidate.upfront, candidate.columns))
     kept = [fold for fold in own if candidate.repeats is None or fold.repeat < candidate.repeats]
-    return Entrant(candidate, kept, Step.all_of(candidate.estimator), key)
+    return Entrant(candidate, kept, key)
 
 
 def _calls(candidate: Candidate, outcome: str) -> dict[str, Any]:

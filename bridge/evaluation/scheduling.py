@@ -3,10 +3,13 @@
 import threading
 from collections import Counter, defaultdict
 from collections.abc import Hashable, Iterable
+from typing import Any
 
-from bridge.evaluation.tasks import FINAL, FOLD, UPFRONT, Task
+from bridge.evaluation.tasks import UPFRONT, Task
 
 SECONDS_WORTH_MOVING = 0.5
+
+Sort = tuple[Hashable, int]  # the work and its number of folds; tasks of one sort take about equally long
 
 
 class Queue:
@@ -17,7 +20,7 @@ class Queue:
         self.done = self.total = self.running = 0
         self.error: BaseException | None = None
         self._by_place: dict[Hashable, dict[Task, None]] = {}
-        self._by_sort: dict[Hashable, dict[Task, None]] = {}
+        self._by_sort: dict[Sort, dict[Task, None]] = {}
         self._unstarted: dict[Hashable, None] = {}
         self._seconds: dict[Hashable, float] = defaultdict(float)
         self._timed: Counter[Hashable] = Counter()
@@ -35,17 +38,15 @@ class Queue:
                 return None
             task = self._choose(place, workers)
             self._unstarted.pop(task.place, None)
-            for index, name in ((self._by_place, task.place), (self._by_sort, _sort(task))):
-                del index[name][task]
-                if not index[name]:
-                    del index[name]
+            _remove(task, self._by_place, task.place)
+            _remove(task, self._by_sort, _sort(task))
             self.running += 1
             return task, max(1, workers // (self.total - self.done))
 
     def finish(self, task: Task, seconds: float, following: Iterable[Task]) -> None:
         with self.changed:
-            self._seconds[_sort(task)] += seconds
-            self._timed[_sort(task)] += 1
+            self._seconds[_sort(task)[0]] += seconds
+            self._timed[_sort(task)[0]] += task.folds
             self.done += 1
             self.running -= 1
             self._add(following)
@@ -63,7 +64,9 @@ class Queue:
             if not self._timed:
                 return None
             average = sum(self._seconds.values()) / self._timed.total()
-            waiting = sum(len(tasks) * (self._expected(sort) or average) for sort, tasks in self._by_sort.items())
+            waiting = sum(
+                len(tasks) * (self._expected(sort) or average * sort[1]) for sort, tasks in self._by_sort.items()
+            )
             return waiting + self.running * average / 2
 
     def _add(self, tasks: Iterable[Task]) -> None:
@@ -73,8 +76,9 @@ class Queue:
             self._unstarted[task.place] = None
             self.total += 1
 
-    def _expected(self, sort: Hashable) -> float:
-        return self._seconds[sort] / self._timed[sort] if sort in self._timed else 0.0
+    def _expected(self, sort: Sort) -> float:
+        work, folds = sort
+        return folds * self._seconds[work] / self._timed[work] if work in self._timed else 0.0
 
     def _choose(self, place: Hashable, workers: int) -> Task:
         longest = max(self._by_sort, key=self._expected)
@@ -87,6 +91,11 @@ class Queue:
         return max(self._by_place[place], key=lambda task: self._expected(_sort(task)))
 
 
-def _sort(task: Task) -> Hashable:
-    """Tasks of one sort take about equally long."""
-    return task.family, FOLD if task.kind == FINAL else task.kind
+def _remove(task: Task, index: dict[Any, dict[Task, None]], name: Hashable) -> None:
+    del index[name][task]
+    if not index[name]:
+        del index[name]
+
+
+def _sort(task: Task) -> Sort:
+    return (task.family, task.kind == UPFRONT), task.folds

@@ -23,7 +23,6 @@ _DETAILS = {
     "final_selections": [*KEYS, "feature", "rank", "weight"],
     "final_tuning": [*KEYS, "parameter", "value"],
     "final_importances": [*KEYS, "feature", "rank", "weight"],
-    "final_messages": [*KEYS, "level", "text"],
 }
 
 
@@ -55,7 +54,7 @@ def tabulate(ledger: Ledger) -> Result:
                 lines["scores"] += [(*fold_keys, *pair) for pair in record.scores[0].items()]
                 add_findings(fold_keys, record.findings)
         if record := ledger.records.get((i, FINAL, 0)):
-            lines["final_messages"] += [(*keys, *message) for message in record.messages]
+            lines["messages"] += [(*keys, *ALL_ROWS, *message) for message in record.messages]
             if record.findings:
                 models[keys] = record.model
                 lines["final_selections"] += _ranked(keys, record.findings.selection)

@@ -17,11 +17,11 @@ from sklearn import config_context
 from sklearn.pipeline import Pipeline
 from threadpoolctl import ThreadpoolController
 
-from bridge.errors import BridgeError, SetupError, WorkerDied
+from bridge.errors import BridgeError, InputError, SetupError, WorkerDied
 from bridge.evaluation.answers import Answers, answer
 from bridge.evaluation.cache import Cache, caching, packed
 from bridge.evaluation.candidates import Candidate
-from bridge.evaluation.findings import Findings, examine
+from bridge.evaluation.findings import Findings, Names, examine
 from bridge.evaluation.fitting import Step, fit_pipeline, noting, reseed
 from bridge.evaluation.folds import Fold
 from bridge.evaluation.metrics import fold_metrics
@@ -43,7 +43,6 @@ class Entrant:
 
     candidate: Candidate
     folds: list[Fold]
-    steps: list[Step]
     key: str
 
 
@@ -82,6 +81,7 @@ class Record:
 class Upfront:
     transformer: Any
     output: Rows
+    names: Names
 
 
 @dataclass(frozen=True, eq=False)
@@ -94,21 +94,24 @@ class Task:
     family: str
     place: Hashable  # tasks of one place have the same training rows, so they can share steps
     upfront: Upfront | None = None
+    folds: int = 1
 
 
 class Bench:
     """Carries out a plan's tasks, and keeps its cache for as long as they are of one place."""
 
     def __init__(self, plan: Plan) -> None:
-        self.plan, self._place, self._cache = plan, None, Cache()
+        self.plan, self._cache = plan, Cache(plan.folder, plan.seed)
+        self._place: Hashable = None
+        self._steps: dict[Entrant, list[Step]] = {}
 
     def run(self, task: Task, threads: int) -> tuple[list[Record], float]:
         work = {UPFRONT: self._upfront, FOLD: self._fold, FINAL: self._final, NULL: self._null}[task.kind]
         with _isolated(self.plan.sklearn_config):
             began = time.monotonic()
             if task.place != self._place:
-                self._place, self._cache = task.place, Cache(self.plan.folder, self.plan.seed)
-            self._cache.threads = threads
+                self._cache.forget()
+            self._place, self._cache.threads = task.place, threads
             with caching(self._cache):
                 return work(task, [self.plan.entrants[i] for i in task.members]), time.monotonic() - began
 
@@ -116,7 +119,7 @@ class Bench:
         return [_attempt(partial(self._fit_upfront, entrant.candidate)) for entrant in entrants]
 
     def _fold(self, task: Task, entrants: list[Entrant]) -> list[Record]:
-        return [_attempt(partial(self._test, e, self._rows(task, e), e.folds[task.number])) for e in entrants]
+        return [_attempt(partial(self._test, e, self._rows(task, e), e.folds[task.number], task)) for e in entrants]
 
     def _final(self, task: Task, entrants: list[Entrant]) -> list[Record]:
         return [_attempt(partial(self._fit_final, e, self._rows(task, e), task.upfront)) for e in entrants]
@@ -127,12 +130,12 @@ class Bench:
         tables = [rows.with_columns(entrant.candidate.columns) for entrant in entrants]
         records = [Record() for _ in entrants]
         for position, fold in enumerate(folds):
-            with caching(Cache(self.plan.folder, self.plan.seed)):
-                for entrant, table, record in zip(entrants, tables, records, strict=True):
-                    if position < len(entrant.folds):
-                        tested = _attempt(partial(self._test, entrant, table, fold, scores_only=True))
-                        record.scores += tested.scores or [{}]
-                        record.messages += [message for message in tested.messages if message[0] == "error"]
+            self._cache.forget()
+            for entrant, table, record in zip(entrants, tables, records, strict=True):
+                if position < len(entrant.folds):
+                    tested = _attempt(partial(self._test, entrant, table, fold, task))
+                    record.scores += tested.scores or [{}]
+                    record.messages += [message for message in tested.messages if message[0] == "error"]
         return records
 
     def _rows(self, task: Task, entrant: Entrant) -> Rows:
@@ -141,26 +144,33 @@ class Bench:
     def _fit_upfront(self, candidate: Candidate) -> Record:
         rows = self.plan.rows.with_columns(candidate.columns)
         transformer, output = fit_pipeline(candidate.upfront, Step.all_of(candidate.upfront, feeds=True), rows)
-        findings = examine(transformer, rows.X.iloc[:1], predicts=False)[0]
-        return Record(findings=findings, model=Upfront(transformer, output))
+        if len(output.y) != len(rows.y):
+            raise InputError("An upfront step must keep every row, so it cannot be a sampler.")
+        findings, _, names = examine(transformer, rows.X.iloc[:1], predicts=False)
+        return Record(findings=findings, model=Upfront(transformer, output, names))
 
-    def _test(self, entrant: Entrant, rows: Rows, fold: Fold, scores_only: bool = False) -> Record:
-        model = fit_pipeline(entrant.candidate.estimator, entrant.steps, rows.take(fold.train))[0]
+    def _fit(self, entrant: Entrant, rows: Rows) -> Any:
+        if entrant not in self._steps:
+            self._steps[entrant] = Step.all_of(entrant.candidate.estimator)
+        return fit_pipeline(entrant.candidate.estimator, self._steps[entrant], rows)[0]
+
+    def _test(self, entrant: Entrant, rows: Rows, fold: Fold, task: Task) -> Record:
+        model = self._fit(entrant, rows.take(fold.train))
         reseed()
         X, findings = take(rows.X, fold.test), None
-        if not scores_only:
-            findings, X = examine(model, X)
+        if task.kind == FOLD:
+            findings, X, _ = examine(model, X, task.upfront.names if task.upfront else None)
             model = chosen_steps(model)[-1][1]
         answers = answer(model, X, self.plan.outcome)
         return Record(answers, [fold_metrics(*answers.arguments(rows.truth[fold.test], self.plan.outcome))], findings)
 
     def _fit_final(self, entrant: Entrant, rows: Rows, upfront: Upfront | None) -> Record:
-        model = fit_pipeline(entrant.candidate.estimator, entrant.steps, rows)[0]
-        findings = examine(model, take(rows.X, np.arange(1)), weigh=True)[0]
+        model = self._fit(entrant, rows)
+        findings = examine(model, take(rows.X, np.arange(1)), upfront.names if upfront else None, weigh=True)[0]
         if upfront:
             model = Pipeline([("upfront", upfront.transformer), ("model", model)])
         if (content := packed(model)) is None:
-            raise BridgeError("It cannot be saved, as it cannot be pickled.")
+            raise BridgeError("The final model cannot be saved, as it cannot be pickled.")
         return Record(findings=findings, model=content)
 
 

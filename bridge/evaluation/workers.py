@@ -28,12 +28,23 @@ _resting: list["Process"] = []
 os.register_at_fork(after_in_child=_resting.clear)
 
 
+class CannotLoad(InputError):
+    """A worker lacks code that the plan refers to."""
+
+
+def load(run: str, plan: bytes) -> None:
+    for old in list(_benches)[:-1]:
+        _benches.pop(old, None)
+    try:
+        _benches[run] = Bench(pickle.loads(plan))
+    except (ImportError, AttributeError) as error:
+        raise CannotLoad(f"A worker cannot load the models ({error}). Install the same code on every worker.") from None
+
+
 def serve(run: str, plan: bytes | None, task: Task, threads: int) -> Any:
     """The worker's side. None asks for the plan."""
     if plan is not None and run not in _benches:
-        for old in list(_benches)[:-1]:
-            _benches.pop(old, None)
-        _benches[run] = Bench(pickle.loads(plan))
+        load(run, plan)
     bench = _benches.get(run)
     return bench and bench.run(task, threads)
 
@@ -42,14 +53,14 @@ class Process:
     """One worker process. It has a pool to itself, so that its death costs no other worker's task."""
 
     def __init__(self, setting: str) -> None:
-        self.setting = setting
+        self.setting, self._killed = setting, False
         self._pool = self._new_pool()
 
     @staticmethod
-    def setting_now(own_code: list[Any]) -> str:
+    def setting_now(own_code: list[str]) -> str:
         """A worker that imported the user's code, or read a setting, before it changed must not be used again."""
         variables = {name: value for name, value in os.environ.items() if name.startswith("REPLIBRIDGE_")}
-        return fingerprint(sys.path, str(Path.cwd()), variables, sorted({fingerprint(code) for code in own_code}))
+        return fingerprint(sys.path, str(Path.cwd()), variables, set(own_code))
 
     @classmethod
     def hire(cls, setting: str) -> "Process":
@@ -72,11 +83,17 @@ class Process:
             try:
                 return self._pool.submit(function, *arguments).result()
             except BrokenProcessPool:
+                if self._killed:
+                    raise
                 self._pool = self._new_pool()
         raise WorkerDied("The fit ended its process twice, which can mean that memory ran out. Try fewer jobs.")
 
     def kill(self) -> None:
-        self._pool.shutdown(kill_workers=True)
+        """Not the pool's own way, which would also kill R and Java before they have cleared their folders."""
+        self._killed = True
+        for process in list((self._pool._processes or {}).values()):
+            process.kill()
+        self._pool.shutdown()
 
     @staticmethod
     def _new_pool() -> Any:

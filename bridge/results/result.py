@@ -20,7 +20,7 @@ HEADLINE_METRICS = ["auc", "accuracy", "correlation", "rmse"]
 
 
 def _empty(name: str) -> Any:
-    return field(default_factory=lambda: pd.DataFrame(columns=TABLES[name]))
+    return lambda: pd.DataFrame(columns=TABLES[name])
 
 
 @dataclass(repr=False, eq=False)
@@ -31,15 +31,15 @@ class Result:
     the same keys to the Candidate, and each outcome's name to its Dataset. Both are unpickled only on look-up.
     """
 
-    predictions: pd.DataFrame = _empty("predictions")
-    scores: pd.DataFrame = _empty("scores")
-    selections: pd.DataFrame = _empty("selections")
-    tuning: pd.DataFrame = _empty("tuning")
-    messages: pd.DataFrame = _empty("messages")
-    summary: pd.DataFrame = _empty("summary")
-    agreement: pd.DataFrame = _empty("agreement")
-    folds: pd.DataFrame = _empty("folds")
-    tests: pd.DataFrame = _empty("tests")
+    predictions: pd.DataFrame = field(default_factory=_empty("predictions"))
+    scores: pd.DataFrame = field(default_factory=_empty("scores"))
+    selections: pd.DataFrame = field(default_factory=_empty("selections"))
+    tuning: pd.DataFrame = field(default_factory=_empty("tuning"))
+    messages: pd.DataFrame = field(default_factory=_empty("messages"))
+    summary: pd.DataFrame = field(default_factory=_empty("summary"))
+    agreement: pd.DataFrame = field(default_factory=_empty("agreement"))
+    folds: pd.DataFrame = field(default_factory=_empty("folds"))
+    tests: pd.DataFrame = field(default_factory=_empty("tests"))
     details: dict[str, pd.DataFrame] = field(default_factory=dict)
     provenance: dict[str, Any] = field(default_factory=dict)
     models: Pickles = field(default_factory=Pickles)
