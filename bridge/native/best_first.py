@@ -14,7 +14,7 @@ from sklearn.utils import Tags, get_tags
 
 from bridge.base import Matrix, Selector, Training
 from bridge.errors import unknown
-from bridge.native.java_random import JavaRandom
+from bridge.native.java_random import LEAST_SEED, JavaRandom
 from bridge.native.subset_merit import MOST_REPEATS, HeldOut, Subset, SubsetMerits
 from bridge.native.weka_folds import deal_folds
 from bridge.native.weka_learner import Problem, Table, level_counts
@@ -34,7 +34,8 @@ class BestFirstWrapper(Selector):
     `search_termination` expansions in a row bring nothing better. The default measure is accuracy, or RMSE.
 
     `selected_` holds ascending positions, and is empty if no column beats predicting without any. `merit_` is that
-    subset's score (negated for RMSE and MAE); as the best of many, it is optimistic. `merits_` has every subset tried.
+    subset's score (negated for RMSE and MAE); as the best of many, it is optimistic. `merits_` has every subset tried,
+    and `repeats_` the number of cross-validations that each took.
     """
 
     def __init__(
@@ -87,6 +88,7 @@ class BestFirstWrapper(Selector):
     def _fit(self, data: Training) -> None:
         check_count(self, "search_termination", 1)
         check_count(self, "folds", 2)
+        check_count(self, "seed", LEAST_SEED)
         check_between(self, "threshold", -math.inf)
         if self.direction not in _DIRECTIONS:
             raise unknown("direction", self.direction, _DIRECTIONS)
@@ -104,7 +106,7 @@ class BestFirstWrapper(Selector):
             merits = SubsetMerits(held_out, repeats, measure, self.threshold, pool.map if threads > 1 else map)
             best = best_first(merits, self.n_features_in_, self.direction, self.search_termination)
         self.selected_ = np.array(best, dtype=int)
-        self.merit_, self.merits_ = merits.known[best], merits.known
+        self.merit_, self.merits_, self.repeats_ = merits.known[best], merits.known, merits.repeats_made
 
 
 def best_first(

@@ -4,6 +4,7 @@ import numpy as np
 
 from bridge.base import Matrix
 
+LEAST_SEED = -(2**31)
 _MULTIPLIER = 0x5DEECE66D
 _INCREMENT = 11
 _MASK = (1 << 48) - 1

@@ -18,6 +18,8 @@ from numba.extending import intrinsic, models, overload, register_model
 from bridge.base import Matrix
 
 LANES = 8
+# Untyped, because callers do not pass the first parameter of the decorated function.
+_intrinsic: Callable[..., Any] = intrinsic
 _INDEX = ir.IntType(32)
 _DOUBLES = ir.VectorType(ir.DoubleType(), LANES)
 _INTEGERS = ir.VectorType(ir.IntType(64), LANES)
@@ -66,7 +68,7 @@ def _address(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
     )
 
 
-@intrinsic
+@_intrinsic
 def load(typing: Any, array: Any, index: Any) -> Any:
     """`array[index]` and the seven values after it, without a bounds check."""
 
@@ -76,7 +78,7 @@ def load(typing: Any, array: Any, index: Any) -> Any:
     return _lanes(array, index), generate
 
 
-@intrinsic
+@_intrinsic
 def store(typing: Any, array: Any, index: Any, value: Any) -> Any:
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
         builder.store(arguments[2], _address(context, builder, signature, arguments), align=8)
@@ -85,19 +87,19 @@ def store(typing: Any, array: Any, index: Any, value: Any) -> Any:
     return types.none(array, index, _lanes), generate
 
 
-@intrinsic
+@_intrinsic
 def filled(typing: Any, number: Any) -> Any:
     return _lanes(types.float64), lambda context, builder, signature, arguments: _widened(builder, arguments[0])
 
 
-@intrinsic
+@_intrinsic
 def first_lane(typing: Any, value: Any) -> Any:
     return types.float64(_lanes), lambda context, builder, signature, arguments: builder.extract_element(
         arguments[0], _INDEX(0)
     )
 
 
-@intrinsic
+@_intrinsic
 def if_less(typing: Any, left: Any, right: Any, then: Any, otherwise: Any) -> Any:
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
         a, b, if_true, if_false = (_widened(builder, value) for value in arguments)
@@ -106,7 +108,7 @@ def if_less(typing: Any, left: Any, right: Any, then: Any, otherwise: Any) -> An
     return _lanes(left, right, then, otherwise), generate
 
 
-@intrinsic
+@_intrinsic
 def power_table_entry(typing: Any, table: Any, carrier: Any) -> Any:
     """Where `carrier`'s low bits hold 64 m + j: `table[j, 0]` times 2^m, and `table[j, 1]`."""
 
@@ -135,7 +137,7 @@ def power_table_entry(typing: Any, table: Any, carrier: Any) -> Any:
 def _define(operators: list[Callable[..., Any]], instruction: str) -> None:
     """Arithmetic between lanes, or lanes and a float. Nothing is fused or reordered, as in Java."""
 
-    @intrinsic
+    @_intrinsic
     def apply(typing: Any, left: Any, right: Any) -> Any:
         def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
             return getattr(builder, instruction)(*(_widened(builder, value) for value in arguments))

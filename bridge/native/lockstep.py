@@ -17,7 +17,7 @@ from bridge.native.lanes import LANES, aligned_zeros, filled, load, store
 
 _TARGET, _RATE, _MOMENTUM, _PRESENT = range(4)
 # The wait between rows, in the time that it takes to update one vector of weights.
-_WAIT = 60
+_WAIT = 90
 _MOST_WEIGHTS = 4000  # Beyond this, eight networks overflow the processor's cache.
 
 

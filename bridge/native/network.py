@@ -57,7 +57,7 @@ class Network:
         if self.prior is None:
             return outputs * self.spread + self.centre
         outputs[~outputs.any(axis=1)] = self.prior
-        return outputs / sum(outputs.T)[:, None]
+        return outputs / outputs.cumsum(axis=1)[:, -1:]  # Unlike `sum`, this adds from left to right.
 
 
 def starting_point(seed: int, rows: int, sizes: list[int]) -> tuple[Matrix, list[Matrix]]:
@@ -65,13 +65,11 @@ def starting_point(seed: int, rows: int, sizes: list[int]) -> tuple[Matrix, list
     order, shuffled = _shuffle(seed, rows)
     layers = [np.empty((fan_in + 1, units)) for fan_in, units in pairwise(sizes)]
     first, last = layers[0], layers[-1]
-    if first is last:
-        places = [last]
-    else:
-        places = [last[0], first[0], *(layer.T for layer in layers[1:-1]), first[1:], last[1:]]
+    between = [layer.T for layer in layers[1:-1]]
+    places = [last] if first is last else [last[0], first[0], *between, first[1:], last[1:]]
     draws = copy(shuffled).doubles(sum(layer.size for layer in layers)) * 0.1 - 0.05
     for place in places:
-        place.flat, draws = draws[: place.size], draws[place.size :]
+        place[:], draws = draws[: place.size].reshape(place.shape), draws[place.size :]
     return order, layers
 
 

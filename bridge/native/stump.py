@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 from numba import njit
+from sklearn.utils import Tags
 
 from bridge.base import Matrix
 from bridge.native.weka_learner import ClassLearner, Model, Problem
@@ -22,6 +23,11 @@ class Stump(ClassLearner):
 
     def train(self, problems: Sequence[Problem]) -> list[Model]:
         return [_grow(problem) for problem in problems]
+
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        tags.classifier_tags.poor_score = True  # One split cannot tell three classes apart.
+        return tags
 
 
 @dataclass(frozen=True)

@@ -111,6 +111,7 @@ class SubsetMerits:
         self.held_out, self.repeats, self.measure = held_out, repeats, measure
         self.threshold, self.spread = threshold, spread
         self.known: dict[Subset, float] = {}
+        self.repeats_made: dict[Subset, int] = {}
 
     def __call__(self, subsets: Sequence[Subset]) -> list[float]:
         scores: dict[Subset, list[float]] = {subset: [] for subset in subsets if subset not in self.known}
@@ -120,13 +121,14 @@ class SubsetMerits:
                 scores[subset].append(score)
             wanted = [(subset, len(values)) for subset, values in scores.items() if self._unsettled(values)]
         self.known |= {subset: self.measure.merit(float(np.mean(values))) for subset, values in scores.items()}
+        self.repeats_made |= {subset: len(values) for subset, values in scores.items()}
         return [self.known[subset] for subset in subsets]
 
     def _unsettled(self, scores: list[float]) -> bool:
         if self.threshold < 0 or len(scores) == MOST_REPEATS:
             return False
         with np.errstate(divide="ignore", invalid="ignore"):
-            return np.std(scores) / np.mean(scores) > self.threshold
+            return bool(np.std(scores) / np.mean(scores) > self.threshold)
 
     def _cross_validate(self, wanted: list[tuple[Subset, int]]) -> list[float]:
         """The score of each subset in the given repeat, on its folds' pooled predictions."""

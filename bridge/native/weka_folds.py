@@ -10,8 +10,9 @@ from sklearn.utils import check_consistent_length, column_or_1d
 
 from bridge.base import Matrix
 from bridge.errors import InputError
-from bridge.native.java_random import JavaRandom
+from bridge.native.java_random import LEAST_SEED, JavaRandom
 from bridge.native.weka_settings import check_count
+from bridge.tables.outcome import typed_outcome
 
 Split = tuple[Matrix, Matrix]
 
@@ -20,7 +21,7 @@ class WekaFolds(BaseCrossValidator):
     """The folds of WEKA's Explorer and command line (`seed`), or of the Experimenter's runs `seed`, `seed` + 1, ...
 
     All three shuffle each training set in the same way, which matters to networks and forests. Folds are stratified
-    unless `y` is absent or holds floats with more than two values. Given `groups`, whole groups are dealt, not rows.
+    when `y` holds classes: text, a categorical, or a few whole numbers. With `groups`, whole groups are dealt.
     """
 
     def __init__(self, n_splits: int = 10, n_repeats: int = 1, seed: int = 1) -> None:
@@ -31,6 +32,7 @@ class WekaFolds(BaseCrossValidator):
     def split(self, X: Any, y: Any = None, groups: Any = None) -> Iterator[Split]:
         check_count(self, "n_splits", 2)
         check_count(self, "n_repeats", 1)
+        check_count(self, "seed", LEAST_SEED)
         check_consistent_length(X, y, groups)
         strata = _strata(y)
         for repeat in range(self.n_repeats):
@@ -81,7 +83,5 @@ def _gather_classes(order: list[int], strata: list[int]) -> Matrix:
 def _strata(y: Any) -> Matrix | None:
     if y is None:
         return None
-    values = column_or_1d(np.asarray(y))
-    codes, distinct = pd.factorize(values, use_na_sentinel=False)
-    measured = values.dtype.kind == "f" and not isinstance(getattr(y, "dtype", None), pd.CategoricalDtype)
-    return None if measured and len(distinct) > 2 else codes
+    outcome = typed_outcome(pd.Series(y if np.ndim(y) == 1 else column_or_1d(y), name="y"), task=None)
+    return pd.factorize(outcome, use_na_sentinel=False)[0] if isinstance(outcome.dtype, pd.CategoricalDtype) else None

@@ -3,6 +3,7 @@
 Its F-measure is left out: that is undefined for the empty subset, so WEKA's forward search never selects anything.
 """
 
+import math
 from collections.abc import Callable
 from dataclasses import dataclass
 from operator import neg, pos
@@ -47,9 +48,9 @@ def _by_class_size(area: Callable[[Matrix, Matrix], float]) -> Measure:
     return Measure(score)
 
 
-_ACCURACY = Measure(lambda y, outputs: np.mean(outputs.argmax(axis=1) != y), lambda error: 1 - error, False)
-_RMSE = Measure(lambda y, outputs: np.sqrt(np.mean(_residuals(y, outputs) ** 2)), neg)
-_MAE = Measure(lambda y, outputs: np.mean(np.abs(_residuals(y, outputs))), neg)
+_ACCURACY = Measure(lambda y, outputs: (outputs.argmax(axis=1) != y).mean(), lambda error: 1 - error, False)
+_RMSE = Measure(lambda y, outputs: math.sqrt(np.mean(_residuals(y, outputs) ** 2)), neg)
+_MAE = Measure(lambda y, outputs: np.abs(_residuals(y, outputs)).mean(), neg)
 _FOR_CLASSES = {
     "default": _ACCURACY,
     "acc": _ACCURACY,

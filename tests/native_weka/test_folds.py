@@ -37,6 +37,15 @@ def test_groups_stay_whole_and_every_row_is_tested_once(rows, seed):
         assert not set(groups[train]) & set(groups[test])
 
 
+def test_a_few_whole_numbers_are_classes_and_many_are_not():
+    def tested(y):
+        return [test.tolist() for _, test in WekaFolds().split(np.zeros((60, 1)), y)]
+
+    codes = np.arange(60) % 3
+    assert tested(codes) == tested(codes * 1.0) == tested(codes.astype(str).tolist()) != tested(None)
+    assert tested(np.arange(60)) == tested(None)
+
+
 def test_more_folds_than_rows_are_refused():
     with pytest.raises(InputError, match="at least 10 rows"):
         list(WekaFolds().split(np.zeros((4, 1))))
