@@ -15,6 +15,7 @@ from sklearn.utils.validation import check_is_fitted
 from bridge.base import levels_of
 from bridge.errors import InputError, listing, unknown
 from bridge.tables.frames import Array, columns_at, distinct_names, is_number
+from bridge.tables.labels import level_keys
 
 IMPUTATIONS = ("median", "mean", "half-minimum", "knn")
 
@@ -205,11 +206,14 @@ class _Categories:
 def _codes(column: pd.Series, dtype: pd.CategoricalDtype) -> Array:
     if column.dtype is dtype:
         return column.array.codes.astype(int)
-    levels = dtype.categories
-    if levels.dtype.kind != "O" or levels.inferred_type != "string" or column.dtype.kind != "f":
-        return levels.get_indexer(column.to_numpy(dtype=object))
-    # A new cohort may show only the levels that look like numbers, such as 1 and 2 of "1", "2", "3a".
-    return levels.get_indexer([f"{value:.15g}" for value in column])
+    found, values = pd.factorize(column)
+    codes = dtype.categories.astype(object).get_indexer(values.astype(object))
+    if (codes < 0).any():
+        # A new cohort may spell a level in its own way: GA for AG, male for Male, 1.0 for "1".
+        keys = level_keys((*dtype.categories, *values))
+        known = {key: code for code, key in enumerate(keys[: len(dtype.categories)])}
+        codes = np.where(codes < 0, [known.get(key, -1) for key in keys[len(dtype.categories) :]], codes)
+    return np.append(codes, -1)[found]
 
 
 def _as_frame(X: Any) -> pd.DataFrame:

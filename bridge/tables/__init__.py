@@ -2,6 +2,6 @@
 
 from bridge.tables.assembly import as_dataset
 from bridge.tables.dataset import Dataset
-from bridge.tables.reader import read
+from bridge.tables.reader import read, read_cohort
 
-__all__ = ["Dataset", "as_dataset", "read"]
+__all__ = ["Dataset", "as_dataset", "read", "read_cohort"]

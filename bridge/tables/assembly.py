@@ -11,7 +11,7 @@ from scipy.sparse import issparse
 from bridge.errors import InputError, listing
 from bridge.tables.dataset import Dataset
 from bridge.tables.frames import columns_at, distinct_names, is_number, numbers_at, with_columns
-from bridge.tables.identifiers import identifier_columns, is_subject_name
+from bridge.tables.identifiers import identifier_columns, is_subject_name, own_group_where_missing
 from bridge.tables.leaks import check_leaks
 from bridge.tables.limits import check_size
 from bridge.tables.outcome import positive_class, require_variation, typed_outcome
@@ -46,7 +46,11 @@ def as_dataset(
     named = [find_column(value, table.columns) for value in (y, groups) if isinstance(value, str)]
     outcome, subjects = _per_sample(y, table, "outcome"), _per_sample(groups, table, "group")
     identifiers = [name for name in identifier_columns(table) if name not in kept and name not in named]
-    notes = [f"Not features, as they name or number the samples: {listing(identifiers)}."] if identifiers else []
+    notes = (
+        [f"Not features, as they name, number or describe single samples: {listing(identifiers)}."]
+        if identifiers
+        else []
+    )
     if subjects is None:
         subjects = _repeated_subjects(table, identifiers)
     if not table.index.is_unique:
@@ -55,8 +59,8 @@ def as_dataset(
     rows = np.ones(len(table), dtype=bool) if outcome is None else outcome.notna().to_numpy()
     if not rows.all():
         features = features[rows]
-        notes.append(f"Left out {(~rows).sum():,} samples without an outcome: {listing(table.index[~rows], 5)}.")
-    _check_features(features)
+        notes.append(without_outcome(table.index[~rows]))
+    check_features(features)
     if outcome is not None:
         if positive is None and task != "regression":
             positive = getattr(y, "attrs", {}).get("positive")
@@ -70,6 +74,10 @@ def as_dataset(
     named_blocks = {name: _among(names, table, features) for name, names in (blocks or {}).items()}
     named_blocks = {name: columns for name, columns in named_blocks.items() if columns}
     return Dataset(features, outcome, subjects, named_blocks, _among(covariates, table, features), positive, (*notes,))
+
+
+def without_outcome(samples: pd.Index) -> str:
+    return f"Left out {len(samples):,} samples without an outcome: {listing(samples, 5)}."
 
 
 def _revised(
@@ -127,7 +135,7 @@ def _repeated_subjects(table: pd.DataFrame, identifiers: list[str]) -> pd.Series
     repeated = [
         table[name] for name in identifiers if is_subject_name(name) and table[name].dropna().duplicated().any()
     ]
-    return min(repeated, key=lambda column: column.nunique(), default=None)
+    return own_group_where_missing(min(repeated, key=pd.Series.nunique)) if repeated else None
 
 
 def _complete(groups: pd.Series) -> pd.Series:
@@ -168,7 +176,7 @@ def _typed_column(column: pd.Series) -> pd.Series:
     return column.astype("str").astype("category")
 
 
-def _check_features(features: pd.DataFrame) -> None:
+def check_features(features: pd.DataFrame) -> None:
     if features.empty:
         lacking = "features" if len(features) else "samples with an outcome"
         raise InputError(f"The table has no {lacking}; it needs a row for each sample and a column for each feature.")

@@ -14,20 +14,31 @@ _CERTAIN = re.compile(
     rf"(?i:(({_WHO})[\W_]*({_NUMBER})\.?|(case|study|record|row|lab|pat|subj)[\W_]*id|id|iid|eid|mrn|u?subjid|ptid)"
     r"(\.\d+)?)"
 )
-_LIKELY = re.compile(
-    rf"(?i:({_WHO})s?|{_NUMBER}|fid|pid|idx|index|row[\W_]*(names?|number)?|obs|no\.|#|accession|.*[\W_]id|id[\W_].*"
-    r"|unnamed: \d+)|.*[a-z]I[Dd]"
+_COUNTER = re.compile(r"(?i)idx|index|row[\W_]*(names?|number|id|no)?|obs|n[or]\.?|num|number|#|x|\.{3}1|unnamed: \d+")
+_LIKELY = re.compile(rf"(?i:({_WHO})s?|{_NUMBER}|fid|pid|accession|.*[\W_]id|id[\W_].*)|.*[a-z]I[Dd]")
+_ANY = re.compile(
+    rf"{_CERTAIN.pattern}|{_LIKELY.pattern}|(?i:idx|index|row[\W_]*(names?|number)?|obs|no\.|#|unnamed: 0)"
 )
 _SUBJECT = re.compile(rf"(?i)(({_WHO}|case|subj|pat)[\W_]*({_NUMBER})?\.?|id|iid|pid|u?subjid|ptid|mrn)")
 _FEWEST_ROWS = 8
 
 
 def is_identifier_name(name: object) -> bool:
-    return bool(_CERTAIN.fullmatch(str(name)) or _LIKELY.fullmatch(str(name)))
+    return bool(_ANY.fullmatch(str(name)) or is_subject_name(name))
 
 
 def is_subject_name(name: object) -> bool:
     return bool(_SUBJECT.fullmatch(str(name)))
+
+
+def is_row_counter_name(name: object) -> bool:
+    return bool(_COUNTER.fullmatch(str(name)))
+
+
+def own_group_where_missing(subjects: pd.Series) -> pd.Series:
+    if subjects.notna().all():
+        return subjects
+    return subjects.astype("str").where(subjects.notna(), [f"row {i + 1}" for i in range(len(subjects))])
 
 
 def identifier_columns(frame: pd.DataFrame) -> list[str]:
@@ -50,7 +61,7 @@ def _identifies(column: pd.Series) -> bool:
         return distinct > min(2, len(values) - 1) and (distinct > 10 or distinct >= len(values) / 10)
     if is_identifier_name(column.name):
         return distinct >= (0.95 if numeric else 0.5) * len(values) and distinct > 2
-    return len(values) >= _FEWEST_ROWS and distinct > 0.9 * len(values)
+    return len(values) >= _FEWEST_ROWS and distinct > min(0.9 * len(values), max(20, len(column) / 2))
 
 
 def _running_numbers(frame: pd.DataFrame, numeric: Array) -> Array:

@@ -22,7 +22,7 @@ def check_leaks(X: pd.DataFrame, y: pd.Series, keep: list[str]) -> list[str]:
         bar = np.log(_FALSE_ALARM / X.shape[1])
         leaks = [str(c.name) for c in columns_at(X, ~numeric) if _log_chance(pd.factorize(c)[0], codes) < bar]
         for column in columns_at(X, _screen(X, numeric, codes, classes=True)):
-            coded = column.nunique() <= max(codes.max() + 1, min(5, len(X) // 10))
+            coded = column.nunique() <= codes.max() + 1
             if coded and _log_chance(pd.factorize(column)[0], codes) < bar:
                 leaks.append(str(column.name))
             else:
@@ -52,7 +52,7 @@ def _log_chance(levels: Array, classes: Array) -> float:
     """
     present = levels >= 0
     chance = _log_chance_of_purity(levels + 1, classes)
-    if not present.all() and present.mean() >= 0.5:
+    if present.any() and not present.all():
         chance = min(chance, _log_chance_of_purity(levels[present], classes[present]))
     return chance
 

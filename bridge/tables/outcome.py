@@ -8,16 +8,17 @@ import numpy as np
 import pandas as pd
 
 from bridge.errors import InputError, listing, unknown
+from bridge.tables.labels import label_key, merge_levels
 
 TASKS = ("classification", "regression")
 MOST_NUMBERED_CLASSES = 5
 MOST_CLASSES = 100
 
 _ABSENT = re.compile(
-    r"^(no|non|not|un(?=affected|treated|exposed|infected))|^(n|0|false|hc|he|nc|cn|td|nr|wt)$"
-    r"|control|ctrl|healthy|normal|negative|^neg|benign|absent|alive|placebo|wild|sham|^reference|^< "
+    r"^(no|not|never)(\b|_)|^non|^un(affected|treated|exposed|infected)|^(n|0|false|hc|he|nc|cn|ctl|con|td|nr|wt|low)$"
+    r"|(?<![a-z])(controls?|healthy|normal|neg)(?![a-z])|ctrl|negative|benign|absent|alive|placebo|wild|sham|^reference"
 )
-_PRESENT = re.compile(r"^(yes|y|1|true)$|case|disease|patient|positive|^pos|cancer|tumou?r|malignant|affected|dead")
+_PRESENT = re.compile(r"^(yes|y|true|pos)$|case|disease|patient|positive|cancer|tumou?r|malignant|affected|dead|died")
 
 
 def typed_outcome(y: pd.Series, task: str | None) -> pd.Series:
@@ -28,8 +29,8 @@ def typed_outcome(y: pd.Series, task: str | None) -> pd.Series:
     if y.dtype.kind == "f" and np.isinf(y).any():
         raise InputError(f"The outcome {y.name!r} must be finite; it is infinite for {listing(y.index[np.isinf(y)])}.")
     if (task or _likely_task(y)) == "regression":
-        return _numbers(y)
-    y = y.astype("category").cat.remove_unused_categories()
+        return as_numbers(y)
+    y = merge_classes(y.astype("category")).cat.remove_unused_categories()
     levels = y.cat.categories
     if levels.dtype.kind == "f" and (levels % 1 != 0).any():
         y = y.cat.rename_categories(str)
@@ -68,12 +69,12 @@ def find_label(wanted: Any, levels: Sequence[Any]) -> Any:
     for level in levels:
         if label_key(level) == label_key(wanted):
             return level
-    raise unknown("class", wanted, levels)
+    raise unknown("class", wanted, [str(level).removesuffix(".0") for level in levels])
 
 
-def label_key(label: Any) -> str:
-    """What two spellings of one label share."""
-    return re.sub(r"^(-?\d+)\.0+$", r"\1", "".join(str(label).split()).casefold())
+def merge_classes(y: pd.Series) -> pd.Series:
+    """Labels that differ only in case or spacing are one class."""
+    return pd.Series(merge_levels(y.array, [label_key(level) for level in y.cat.categories]), y.index, name=y.name)
 
 
 def _case_likeness(label: Any) -> int:
@@ -89,8 +90,8 @@ def _likely_task(y: pd.Series) -> str:
     return "classification" if few and (y % 1 == 0).all() else "regression"
 
 
-def _numbers(y: pd.Series) -> pd.Series:
+def as_numbers(y: pd.Series) -> pd.Series:
     numbers = pd.to_numeric(y.astype(object), errors="coerce").astype(float)
-    if numbers.isna().any():
-        raise InputError(f"A numeric outcome needs numbers; {y.name!r} holds {listing(y[numbers.isna()].unique(), 3)}.")
+    if len(words := y[numbers.isna() & y.notna()].unique()):
+        raise InputError(f"A numeric outcome needs numbers; {y.name!r} holds {listing(words, 3)}.")
     return numbers

@@ -1,0 +1,123 @@
+"""Cells of text become numbers, exactly, however the numbers were written."""
+
+import re
+import unicodedata
+from collections.abc import Iterable, Sequence
+from contextlib import suppress
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from bridge.errors import InputError
+from bridge.tables.cells import Cells, column_names
+from bridge.tables.frames import Array
+from bridge.tables.identifiers import is_identifier_name
+from bridge.tables.options import Options
+
+# Identifiers such as 007 or 1E5 stand in the first columns, or under a telling name; their spelling is kept.
+_SPELLED_COLUMNS = 4
+# Small enough that one word sends few cells the slow way.
+_CELLS_AT_ONCE = 16_384
+_OTHER_MARK = {".": ",", ",": "."}
+_PLAIN = r"^[+-]?(\d+[{0}]?\d*|[{0}]\d+)([eE][+-]?\d+)?$"
+_WRITTEN = {
+    mark: re.compile(
+        rf"[+-]?((\d*|[1-9]\d{{0,2}}([{other} '’]\d{{3}})+)([{mark}]\d*)?(e[+-]?\d+)?|inf|infinity)", re.IGNORECASE
+    )
+    for mark, other in _OTHER_MARK.items()
+}
+
+
+def readings(text: str) -> dict[str, float]:
+    """The value of a cell under each decimal mark that can read it: 1,234 has two."""
+    text = unicodedata.normalize("NFKC", text).replace("−", "-").replace("–", "-").replace("∞", "inf").strip()
+    values = {}
+    for mark, pattern in _WRITTEN.items():
+        if pattern.fullmatch(text):
+            with suppress(ValueError):
+                values[mark] = float(re.sub(f"[{_OTHER_MARK[mark]} '’]", "", text).replace(",", "."))
+    return values
+
+
+def decimal_mark(sample: Iterable[str], separator: str, source: str) -> str:
+    """The mark that most of the cells that can be read only one way use."""
+    votes, doubtful = dict.fromkeys(".,", 0), {}
+    for text in sample:
+        values = readings(text) if "," in text or "." in text else {}
+        if len(values) == 1:
+            votes[next(iter(values))] += 1
+        elif len(set(values.values())) == 2:
+            doubtful["," if "," in text else "."] = text
+    if any(votes.values()) or not doubtful:
+        return max(votes, key=votes.__getitem__)
+    customary = "," if separator == ";" else "."
+    if unusual := doubtful.get(_OTHER_MARK[customary]):
+        low, high = sorted(readings(unusual).values(), key=abs)
+        raise InputError(
+            f"In {source}, {unusual!r} could be {low:g} or {high:g}; say --decimal point or --decimal comma."
+        )
+    return customary
+
+
+class CellParser:
+    """Collects a table's cells, some rows at a time."""
+
+    def __init__(self, header: Sequence[str], mark: str, options: Options, *, points_are_decimal: bool = False) -> None:
+        self.names = column_names([unicodedata.normalize("NFC", name) for name in header])
+        self.mark, self.points_are_decimal = mark, points_are_decimal
+        named = {str(name).casefold() for name in (options.id, options.groups) if name}
+        self.spelled = [
+            j
+            for j, name in enumerate(self.names.tolist())
+            if j < _SPELLED_COLUMNS or is_identifier_name(name) or name.casefold() in named
+        ]
+        self.vocabulary = {"": 0}
+        self.parts: list[tuple[Array, Array]] = []
+
+    def add(self, columns: Sequence[pa.Array]) -> None:
+        flat = pa.concat_arrays(columns)
+        numbers, codes = np.empty(len(flat)), np.zeros(len(flat), np.int32)
+        for start in range(0, len(flat), _CELLS_AT_ONCE):
+            part = slice(start, start + _CELLS_AT_ONCE)
+            try:
+                numbers[part] = self._cast(flat[part])
+            except pa.ArrowInvalid:
+                numbers[part], codes[part] = self._sort_out(flat[part], spell_numbers=False)
+        numbers, codes = numbers.reshape(len(columns), -1), codes.reshape(len(columns), -1)
+        for j in self.spelled:
+            codes[j] = self._sort_out(columns[j], spell_numbers=True)[1]
+        self.parts.append((numbers, codes))
+
+    def cells(self) -> Cells:
+        empty = np.empty((len(self.names), 0)), np.empty((len(self.names), 0), np.int32)
+        numbers, codes = (np.hstack(matrices).T for matrices in zip(empty, *self.parts, strict=True))
+        return Cells(self.names, numbers, codes, np.array(list(self.vocabulary), dtype=object))
+
+    def _cast(self, cells: pa.Array) -> Array:
+        if self.mark == ",":
+            # A point may group thousands, so it is made to fail here and is read cell by cell.
+            cells = pc.replace_substring(pc.replace_substring(cells, ".", "?"), ",", ".")
+        return cells.cast(pa.float64()).to_numpy(zero_copy_only=False, writable=True)
+
+    def _sort_out(self, cells: pa.Array, spell_numbers: bool) -> tuple[Array, Array]:
+        """Numbers and word codes for cells of any kind, reading each distinct text once."""
+        encoded = pc.utf8_trim_whitespace(cells.fill_null("")).dictionary_encode()
+        distinct = encoded.dictionary
+        plain = pc.match_substring_regex(distinct, _PLAIN.format(self.mark))
+        numbers = self._cast(pc.if_else(plain, distinct, None))
+        codes = np.zeros(len(distinct), np.int32)
+        others = np.flatnonzero(np.isnan(numbers) | spell_numbers)
+        for position, text in zip(others, distinct.take(others).to_pylist(), strict=True):
+            word = unicodedata.normalize("NFC", " ".join(text.split()))
+            if np.isnan(numbers[position]):
+                numbers[position] = self._value(word)
+            if spell_numbers or np.isnan(numbers[position]):
+                codes[position] = self.vocabulary.setdefault(word, len(self.vocabulary))
+        indices = encoded.indices.to_numpy()
+        return numbers[indices], codes[indices]
+
+    def _value(self, word: str) -> float:
+        values = readings(word)
+        mark = "." if self.points_are_decimal and "." in word else self.mark
+        return values.get(mark, next(iter(values.values()), np.nan))

@@ -1,0 +1,155 @@
+"""What each column holds: numbers, categories, or something that is no feature."""
+
+import re
+from collections import defaultdict
+from collections.abc import Collection
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+
+from bridge.errors import InputError, listing
+from bridge.tables.cells import Cells, number_text
+from bridge.tables.frames import Array
+from bridge.tables.labels import is_below_limit, is_missing, level_keys, merge_levels, stands_for_no_number
+from bridge.tables.numerals import readings
+from bridge.tables.options import Options
+
+_MONTH = r"(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\.?"
+_DATE = re.compile(
+    rf"(\d{{4}}[-/.]\d\d?[-/.]\d\d?|\d\d?[-/.]\d\d?[-/.](\d\d){{1,2}}|\d\d?\.?[- ]?{_MONTH}[- ]?\d{{2,4}}"
+    rf"|{_MONTH} \d\d?,? \d{{4}})([ T]\d.*)?|\d\d?:\d\d(:\d\d)?( ?[ap]m)?",
+    re.IGNORECASE,
+)
+_WITH_UNIT = re.compile(r"([-+]?[\d.,]+)( ?%| ?[mµμnk]?g(/\w+)?| ?[cm]m| [^\W\d]\S*)")
+_MOST_CODES = 6
+
+
+def blank_missing(cells: Cells, options: Options) -> Cells:
+    """Empty the cells that say "missing", in the usual ways and in the user's."""
+    extra = {part.strip() for value in options.missing for part in [str(value), *str(value).split(",")]}
+    blank = np.array([(is_missing(w) or w in extra) and w not in options.not_missing for w in cells.words.tolist()])
+    if "+" in cells.words:
+        signs = (cells.words == "+")[cells.codes].any(axis=0)
+        gone = blank[cells.codes] & ~((cells.words == "-")[cells.codes] & signs)
+        cells = replace(cells, codes=np.where(gone, 0, cells.codes))
+    elif blank[1:].any():
+        cells = replace(cells, codes=np.where(blank[cells.codes], 0, cells.codes))
+    sentinels = [value for text in extra if (value := readings(text).get(".")) is not None]
+    return blank_cells(cells, np.isin(cells.numbers, sentinels)) if sentinels else cells
+
+
+def blank_cells(cells: Cells, where: Array) -> Cells:
+    return replace(cells, numbers=np.where(where, np.nan, cells.numbers), codes=np.where(where, 0, cells.codes))
+
+
+class ColumnReader:
+    """Gives the columns of a table their types, and remembers what the user should be told of it."""
+
+    def __init__(self, cells: Cells, samples: pd.Index) -> None:
+        self.cells, self.samples = cells, samples
+        self.remarks: dict[str, list[str]] = defaultdict(list)
+
+    def features(self, categorical: Collection[str], keep: Collection[str]) -> pd.DataFrame:
+        cells = self.cells
+        names = cells.names.tolist()
+        worded = cells.is_word.any(axis=0) | cells.names.isin([*categorical, *cells.levels])
+        empty = ~worded & np.isnan(cells.numbers).all(axis=0) & ~cells.names.isin(keep)
+        self.remarks["Left out, as they are empty"] += cells.names[empty].tolist()
+        typed = {}
+        for j in np.flatnonzero(worded):
+            name = names[j]
+            column = self.column(j, as_labels=name in categorical)
+            if isinstance(column, pd.Categorical):
+                column = self._merged(name, column)
+                if name not in keep and name not in cells.levels and (reason := _unusable(column)):
+                    self.remarks[f"Left out, as they {reason}"].append(name)
+                    continue
+            typed[name] = column
+        plain = cells.columns(~worded & ~empty)
+        frame = pd.DataFrame(plain.numbers, self.samples, plain.names, copy=False)
+        if not typed:
+            return frame
+        frame = pd.concat([frame, pd.DataFrame(typed, self.samples, copy=False)], axis=1)
+        return frame[cells.names[cells.names.isin(frame.columns)]]
+
+    def column(self, j: int, as_labels: bool = False) -> Array | pd.Categorical:
+        """Floats or categories. Text among numbers is either understood or refused."""
+        name, numbers = self.cells.names[j], self.cells.numbers[:, j]
+        codes = self.cells.codes[:, j]
+        is_number = ~np.isnan(numbers)
+        words = self.cells.words[np.unique(codes[~is_number & (codes > 0)])].tolist()
+        if as_labels or name in self.cells.levels:
+            return self._labels(j) if words or name in self.cells.levels else _numbered_labels(numbers)
+        strays = [word for word in words if not stands_for_no_number(word)]
+        # Bands such as "<5" and "<10", with no number beside them, are labels.
+        if not strays and (is_number.any() or len(words) < 2):
+            if any(map(is_below_limit, words)):
+                self.remarks["Values below detection, such as <LOD or n.d., are read as missing in"].append(name)
+            elif words:
+                self.remarks["Words that stand for no value are read as missing in"].append(name)
+            return numbers
+        if measured := _without_unit(strays):
+            self.remarks["Read as numbers, without the unit after them"].append(name)
+            return np.where(is_number, numbers, [measured.get(word, np.nan) for word in self.cells.words[codes]])
+        if is_number.any():
+            self._check_mixture(j, strays)
+        return self._labels(j)
+
+    def notes(self) -> list[str]:
+        return [f"{remark}: {listing(names, 5)}." for remark, names in self.remarks.items() if names]
+
+    def _check_mixture(self, j: int, strays: list[str]) -> None:
+        """A few whole numbers among labels are labels too, as in stages 1, 2, 3a. Measurements are not."""
+        name, numbers = self.cells.names[j], self.cells.numbers[:, j]
+        distinct = np.unique(numbers[~np.isnan(numbers)])
+        like_codes = len(distinct) <= min(_MOST_CODES, len(numbers) / 2) and (distinct == np.floor(distinct)).all()
+        if not like_codes and len(distinct) > len(strays):
+            sample = self.samples[np.argmax(self.cells.text(j) == strays[0])]
+            raise InputError(
+                f"Column {name!r} holds numbers, but {strays[0]!r} for sample {str(sample)!r}; correct that cell, read "
+                f'it as missing with --missing "{strays[0]}", or use --categorical "{name}" or --drop "{name}".'
+            )
+        if len(distinct) >= len(strays):
+            self.remarks["Read as categories, as they mix whole numbers with text"].append(name)
+
+    def _labels(self, j: int) -> pd.Categorical:
+        codes, found = pd.factorize(self.cells.text(j))
+        declared = self.cells.levels.get(self.cells.names[j])
+        levels = sorted(found) if declared is None else [w for w in declared if w in found or not is_missing(w)]
+        position = {level: i for i, level in enumerate(dict.fromkeys(filter(None, levels)))}
+        recoded = np.array([position.get(word, -1) for word in found], dtype=int)[codes]
+        return pd.Categorical.from_codes(recoded, pd.Index(list(position), dtype="str"), validate=False)
+
+    def _merged(self, name: str, column: pd.Categorical) -> pd.Categorical:
+        merged = merge_levels(column, level_keys(tuple(column.categories.tolist())))
+        if merged is not column:
+            self.remarks["Spellings of one level, such as GA and AG or Male and male, are merged in"].append(name)
+        return merged
+
+
+def _numbered_labels(numbers: Array) -> pd.Categorical:
+    labels = pd.Categorical(numbers)
+    whole = (labels.categories % 1 == 0).all()
+    return labels.rename_categories(int if whole else lambda value: number_text(float(value)))
+
+
+def _without_unit(words: list[str]) -> dict[str, float]:
+    """The value of each word, if all are plainly numbers with one and the same unit."""
+    values, units = {}, set()
+    for word in words:
+        match = _WITH_UNIT.fullmatch(word)
+        if not match or not (found := readings(match[1])) or ("," in word and len(set(found.values())) > 1):
+            return {}
+        values[word] = next(iter(found.values()))
+        units.add(match[2].strip())
+    return values if len(units) == 1 else {}
+
+
+def _unusable(column: pd.Categorical) -> str | None:
+    levels = column.categories.tolist()
+    if len(levels) < 2:
+        return "are the same for every sample"
+    if sum(bool(_DATE.fullmatch(str(level))) for level in levels[:50]) > 0.8 * len(levels[:50]):
+        return "hold dates or times"
+    return None
