@@ -50,7 +50,7 @@ class _Forest(Weighted):
         # R centres y, which decides where a level that a node lacks will go.
         self._offset = 0.0 if self._classes else data.y.mean()
         table = tabulate(data.x, data.y - self._offset, self.columns_, self._classes)
-        random = np.random.default_rng(seed_of(self.random_state) % 2**32)
+        random = np.random.default_rng(seed_of(self.random_state))
         columns = self.n_features_in_
         usual = math.isqrt(columns) if self._classes else max(columns // 3, 1)
         self.tuned_: dict[str, int] = {}

@@ -34,6 +34,9 @@ class _Gbm(SharedGrid, Weighted):
         self.bag_fraction = bag_fraction
         self.random_state = random_state
 
+    def _ordered(self, data: Training) -> Training:
+        return data
+
     def _targets(self, y: Matrix, weights: Matrix) -> tuple[Matrix, float]:
         """One row for each sequence of trees, and the score that they start from."""
         raise NotImplementedError
@@ -45,6 +48,7 @@ class _Gbm(SharedGrid, Weighted):
     def _fit_together(self, data: Training, models: list[Self]) -> None:
         n, rounds = len(data.y), [int(model.n_trees) for model in models]
         self._check(n, min(rounds))
+        data = self._ordered(data)
         weights = np.ones(n) if data.weights is None else data.weights * n / data.weights.sum()
         table, random = tabulate(data.x, data.y, self.columns_, 0), RRandom(self.random_state)
         targets, start = self._targets(data.y, weights)
@@ -61,8 +65,8 @@ class _Gbm(SharedGrid, Weighted):
             column, left, value, gain = (part[:count] for part in parts)
             model._start, model._levels = start, table.levels
             model._trees = [(column[:, k].copy(), left[:, k].copy(), value[:, k].copy()) for k in range(len(targets))]
-            influence = np.bincount(column[column != LEAF], gain[column != LEAF], self.n_features_in_)
-            model.feature_importances_ = 100 * influence / (influence.sum() or 1)
+            model.influence_ = np.bincount(column[column != LEAF], gain[column != LEAF], self.n_features_in_)
+            model.feature_importances_ = 100 * model.influence_ / (model.influence_.sum() or 1)
 
     def _check(self, rows: int, rounds: int) -> None:
         if min(rounds, self.interaction_depth, self.n_minobsinnode) < 1 or not 0 < self.bag_fraction <= 1:
@@ -98,6 +102,14 @@ class GbmRegressor(Regressor, _Gbm):
 
 class GbmClassifier(Probabilities, _Gbm):
     """Boosted trees under the Bernoulli or multinomial loss, with the parameters of `bridge.r.GbmClassifier`."""
+
+    def _ordered(self, data: Training) -> Training:
+        """With more than two classes, gbm moves the first row of each to the top, which changes the subsamples."""
+        if len(self.classes_) == 2:
+            return data
+        firsts = np.unique(data.y, return_index=True)[1]
+        rows = np.append(firsts, np.delete(np.arange(len(data.y)), firsts))
+        return Training(data.x[rows], data.y[rows], None if data.weights is None else data.weights[rows])
 
     def _targets(self, y: Matrix, weights: Matrix) -> tuple[Matrix, float]:
         indicators = np.eye(len(self.classes_))[:, y]

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
-from scipy.linalg.lapack import dgels, dgeqrf
+from scipy.linalg.lapack import dgels, dgeqrf, dtrtri
 from scipy.special import expit, logit, ndtr, ndtri
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.utils import Tags
@@ -65,9 +65,11 @@ def independent_columns(design: Matrix, tolerance: float) -> Matrix:
     return np.array(kept)
 
 
-def _least_squares(design: Matrix, y: Matrix, root: Matrix) -> Matrix:
-    columns = design.shape[1]
-    return dgels(design * root[:, None], y * root, lwork=_WORKSPACE * (columns + 1), overwrite_a=True)[1][:columns]
+def _least_squares(design: Matrix, y: Matrix, root: Matrix) -> tuple[Matrix, Matrix]:
+    """The solution, and a square matrix whose upper triangle is the weighted design's R factor."""
+    width = design.shape[1]
+    factor, solution, _ = dgels(design * root[:, None], y * root, lwork=_WORKSPACE * (width + 1), overwrite_a=True)
+    return solution[:width], factor[:width]
 
 
 class _Linear(Weighted):
@@ -79,9 +81,13 @@ class _Linear(Weighted):
         kept = independent_columns(design * np.sqrt(weights[counted, None]), tolerance)
         return kept, np.asfortranarray(design[:, kept]), data.y[counted], weights[counted]
 
-    def _keep(self, data: Training, kept: Matrix, solution: Matrix) -> None:
-        self._coefficients = np.full(data.x.shape[1] + 1, np.nan)
+    def _keep(self, data: Training, kept: Matrix, solution: Matrix, factor: Matrix, noise: float = 1) -> None:
+        """`wald_` holds each coefficient's size in standard errors: R's absolute t or z value."""
+        self._coefficients, errors = np.full((2, data.x.shape[1] + 1), np.nan)
         self._coefficients[kept] = solution
+        errors[kept] = noise * np.linalg.norm(np.triu(dtrtri(factor)[0]), axis=1)
+        with np.errstate(divide="ignore", invalid="ignore"):
+            self.wald_ = np.abs(self._coefficients / errors)[1:]
 
     def _link(self, x: Matrix) -> Matrix:
         return x @ np.nan_to_num(self._coefficients[1:]) + self._coefficients[0]
@@ -92,7 +98,9 @@ class LmRegressor(Regressor, _Linear):
 
     def _fit(self, data: Training) -> None:
         kept, design, y, weights = self._prepare(data, 1e-7)
-        self._keep(data, kept, _least_squares(design, y, np.sqrt(weights)))
+        solution, factor = _least_squares(design, y, np.sqrt(weights))
+        noise = np.sqrt(weights @ (y - design @ solution) ** 2 / max(len(y) - len(kept), 1))
+        self._keep(data, kept, solution, factor, noise)
         self.intercept_, self.coef_ = self._coefficients[0], self._coefficients[1:]
 
     def _predict(self, x: Matrix) -> Matrix:
@@ -122,7 +130,8 @@ class GlmClassifier(Probabilities, _Linear):
         deviance = _deviance(y, mu, weights)
         for _ in range(self.maxit):
             slope = np.maximum(_LINKS[self.link].slope(eta), _EPSILON)
-            solution = _least_squares(design, eta + (y - mu) / slope, slope * np.sqrt(weights / (mu * (1 - mu))))
+            root = slope * np.sqrt(weights / (mu * (1 - mu)))
+            solution, factor = _least_squares(design, eta + (y - mu) / slope, root)
             eta = design @ solution
             mu = self._mean(eta)
             previous, deviance = deviance, _deviance(y, mu, weights)
@@ -130,7 +139,7 @@ class GlmClassifier(Probabilities, _Linear):
                 break
         else:
             warnings.warn(f"glm did not converge in {self.maxit} iterations.", ConvergenceWarning, stacklevel=2)
-        self._keep(data, kept, solution)
+        self._keep(data, kept, solution, factor)
         coefficients = self._by_class(self._coefficients)
         self.intercept_, self.coef_ = coefficients[:1], coefficients[None, 1:]
 

@@ -6,7 +6,6 @@ from numbers import Real
 from typing import Any, Self
 
 import numpy as np
-import pandas as pd
 
 from bridge.base import Margins, Matrix, Probabilities, Regressor, Training
 from bridge.errors import InputError
@@ -19,6 +18,7 @@ from bridge.native.shared_grid import SharedGrid
 
 class _Glmnet(SharedGrid):
     _swept = ("lam", "s")
+    _extends_path = True  # Otherwise an `s` beyond the path takes the model at its end.
 
     def __init__(
         self,
@@ -74,7 +74,8 @@ class _Glmnet(SharedGrid):
             model.tuned_ = {}
             if model.s is not None:
                 lam, path = model.s, path_for(solver.lambdas)
-                if not path.lambdas[-1] <= lam <= path.lambdas[0]:
+                beyond = lam < path.lambdas[-1] or (lam > path.lambdas[0] and path.coefficients[0].any())
+                if beyond and self._extends_path:
                     path = path_for((*path.lambdas, lam))
             elif isinstance(model.lam, str):
                 model.foldid_, curve = validated()
@@ -113,10 +114,8 @@ class _Glmnet(SharedGrid):
         )
 
     def _folds(self, data: Training) -> Matrix:
-        """cv.glmnet's own draw, over groups where there are any."""
         if self.foldid is None:
-            unit = np.arange(len(data.y)) if data.groups is None else pd.factorize(data.groups)[0]
-            foldid = (RRandom(self.random_state).sample(int(unit.max()) + 1) % self.nfolds + 1)[unit]
+            foldid = RRandom(self.random_state).folds(len(data.y), self.nfolds, data.groups) + 1
         else:
             foldid = np.asarray(self.foldid)
         if foldid.shape != data.y.shape or len(np.unique(foldid)) < 3:

@@ -48,10 +48,7 @@ class CvstKernelRidge(Regressor, SharedGrid):
     def estimator_(self) -> KernelRidge:
         """The same model as scikit-learn holds it. Its own `fit` spends most of a small problem's time on checks."""
         x, kernel = self._rows.rows, self._rows.kernel
-        settings = kernel.for_sklearn()
-        if callable(settings["kernel"]):
-            settings["kernel"] = lambda a, b: kernel(a[None], b[None])[0, 0]
-        model = KernelRidge(alpha=len(x) * self.lam, **settings)
+        model = KernelRidge(alpha=len(x) * self.lam, **kernel.for_kernel_ridge())
         model.X_fit_, model.dual_coef_, model.n_features_in_ = x, self.dual_coef_, x.shape[1]
         return model
 

@@ -38,11 +38,18 @@ class Kernel:
         return np.exp(np.clip(exponent, -150, 0, out=exponent), out=exponent)
 
     def for_sklearn(self) -> dict[str, Any]:
-        """The arguments of SVC or KernelRidge. Their "laplacian" uses another distance, so that one is a callable."""
+        """The arguments of SVC. scikit-learn's "laplacian" uses another distance, so that one is a callable."""
         if self.kernel in ("laplace", "linear"):
             return {"kernel": self if self.kernel == "laplace" else "linear"}
         names = {"rbf": ["gamma"], "poly": ["gamma", "degree", "coef0"], "sigmoid": ["gamma", "coef0"]}[self.kernel]
         return {name: getattr(self, name) for name in ["kernel", *names]}
+
+    def for_kernel_ridge(self) -> dict[str, Any]:
+        """KernelRidge hands a callable two rows, where SVC hands it two matrices."""
+        return {"kernel": self._between} if self.kernel == "laplace" else self.for_sklearn()
+
+    def _between(self, a: Matrix, b: Matrix) -> float:
+        return self(a[None], b[None])[0, 0]
 
 
 def kernlab_kernel(name: str, sigma: float, degree: int, scale: float, offset: float) -> Kernel:
@@ -56,6 +63,13 @@ def kernlab_kernel(name: str, sigma: float, degree: int, scale: float, offset: f
     if name not in kernels:
         raise unknown("kernel with a twin", name, kernels)
     return kernels[name]
+
+
+def e1071_kernel(name: str, gamma: float, degree: int, coef0: float) -> Kernel:
+    names = {"radial": "rbf", "linear": "linear", "polynomial": "poly", "sigmoid": "sigmoid"}
+    if name not in names:
+        raise unknown("kernel", name, names)
+    return Kernel(names[name], gamma, int(degree), coef0)
 
 
 class KernelRows:

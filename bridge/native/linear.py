@@ -8,7 +8,7 @@ from bridge.errors import InputError
 
 def selection(coefficients: Matrix, columns: Columns) -> tuple[Matrix, Matrix]:
     """The user's columns that have a non-zero coefficient, largest first, and each one's largest coefficient."""
-    table = np.atleast_2d(coefficients)
+    table = np.atleast_2d(coefficients)[::-1]  # On a tie, the later class speaks.
     largest = table[np.abs(table).argmax(axis=0), np.arange(table.shape[1])]
     ranked = np.argsort(-np.abs(largest), kind="stable")[: np.count_nonzero(largest)]
     sources = columns.design_sources[ranked]

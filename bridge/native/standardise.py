@@ -56,6 +56,10 @@ class Standardise(OneToOneFeatureMixin, TransformerMixin, BaseEstimator, auto_wr
             scaled.isetitem(j, table.iloc[:, j].array)
         return scaled if isinstance(X, pd.DataFrame) else scaled.to_numpy()
 
+    def inverse_transform(self, X: Any) -> Any:
+        """For numeric columns only."""
+        return X * self.scale_ + self.mean_
+
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()
         tags.input_tags.allow_nan = True

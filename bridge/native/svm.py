@@ -6,8 +6,8 @@ import numpy as np
 from sklearn.svm import NuSVC
 
 from bridge.base import Matrix
-from bridge.errors import InputError, unknown
-from bridge.native.kernels import Kernel, kernlab_kernel
+from bridge.errors import InputError
+from bridge.native.kernels import Kernel, e1071_kernel, kernlab_kernel
 from bridge.native.r_random import RRandom
 from bridge.native.svm_machine import Machine, MachineClassifier, MachineRegressor
 
@@ -187,11 +187,8 @@ class E1071Classifier(MachineClassifier):
         return self.probability
 
     def _kernel(self, z: Matrix) -> Kernel:
-        names = {"radial": "rbf", "linear": "linear", "polynomial": "poly", "sigmoid": "sigmoid"}
-        if self.kernel not in names:
-            raise unknown("kernel", self.kernel, names)
         self.gamma_ = 1 / z.shape[1] if self.gamma is None else self.gamma
-        return Kernel(names[self.kernel], self.gamma_, int(self.degree), self.coef0)
+        return e1071_kernel(self.kernel, self.gamma_, self.degree, self.coef0)
 
     def _machine(self) -> Any:
         kinds = "C-classification", "nu-classification"
