@@ -59,7 +59,7 @@ def route_groups(step: Any, rows: Rows) -> dict[str, Any]:
 def _has_folds(estimator: Any) -> bool:
     cv = estimator.get_params(deep=False).get("cv", "none")
     takes_splits = "cv_object" in getattr(estimator, "_parameter_constraints", {}).get("cv", ["cv_object"])
-    return takes_splits and (cv is None or isinstance(cv, Integral) or hasattr(cv, "split"))
+    return takes_splits and (cv is None or isinstance(cv, Integral) or hasattr(cv, "get_n_splits"))
 
 
 def _set_folds(estimator: Any, rows: Rows) -> list[Any]:

@@ -7,7 +7,7 @@ import sys
 import threading
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
@@ -91,8 +91,9 @@ class Process:
     def kill(self) -> None:
         """Not the pool's own way, which would also kill R and Java before they have cleared their folders."""
         self._killed = True
-        for process in list((self._pool._processes or {}).values()):
-            process.kill()
+        for pid in list(self._pool._processes or ()):
+            with suppress(ProcessLookupError):
+                os.kill(pid, signal.SIGKILL)
         self._pool.shutdown()
 
     @staticmethod
