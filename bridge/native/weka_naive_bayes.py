@@ -38,15 +38,16 @@ class Likelihoods:
 
 
 def _learn(problem: Problem) -> Likelihoods:
-    x, levels = problem.table.x, problem.table.levels
-    shares = _level_shares(x, levels, problem.y, problem.weights, problem.classes)
-    steps = _grid_steps(np.sort(x, axis=0))
-    means, spreads = _normals(x, steps, problem.y, problem.weights, problem.classes)
+    x, levels, orders = problem.table.x, problem.table.levels, problem.table.orders
+    steps = _grid_steps(x, orders)
+    # WEKA meets the rows in the order that its sorting left. A large constant's spread is the rounding of those sums.
+    rows = x[orders[-1]], problem.y[orders[-1]], problem.weights[orders[-1]], problem.classes
+    shares, (means, spreads) = _level_shares(levels, *rows), _normals(levels, steps, *rows)
     return Likelihoods(problem.baseline(), levels, shares, steps, means, spreads)
 
 
 @njit(nogil=True, cache=True)
-def _level_shares(x: Matrix, levels: Matrix, y: Matrix, weights: Matrix, classes: int) -> Matrix:
+def _level_shares(levels: Matrix, x: Matrix, y: Matrix, weights: Matrix, classes: int) -> Matrix:
     shares = np.ones((levels.sum(), classes))
     first = 0
     for column in range(x.shape[1]):
@@ -65,13 +66,13 @@ def _level_shares(x: Matrix, levels: Matrix, y: Matrix, weights: Matrix, classes
 
 
 @njit(nogil=True, cache=True)
-def _grid_steps(ascending: Matrix) -> Matrix:
+def _grid_steps(x: Matrix, orders: Matrix) -> Matrix:
     """The mean gap between distinct values. Added gap by gap, as its last bit decides where halfway values round."""
-    steps = np.empty(ascending.shape[1])
+    steps = np.empty(x.shape[1])
     for column in range(len(steps)):
         span, gaps = 0.0, 0
-        for row in range(1, len(ascending)):
-            gap = ascending[row, column] - ascending[row - 1, column]
+        for row in range(1, len(x)):
+            gap = x[orders[column + 1, row], column] - x[orders[column + 1, row - 1], column]
             if gap > 0:
                 span, gaps = span + gap, gaps + 1
         steps[column] = span / gaps if gaps else _CONSTANT_STEP
@@ -79,21 +80,26 @@ def _grid_steps(ascending: Matrix) -> Matrix:
 
 
 @njit(nogil=True, cache=True)
-def _normals(x: Matrix, steps: Matrix, y: Matrix, weights: Matrix, classes: int) -> tuple[Matrix, Matrix]:
+def _normals(
+    levels: Matrix, steps: Matrix, x: Matrix, y: Matrix, weights: Matrix, classes: int
+) -> tuple[Matrix, Matrix]:
     means, spreads = np.zeros((x.shape[1], classes)), np.zeros((x.shape[1], classes))
     for column, step in enumerate(steps):
+        if levels[column]:
+            continue
         for label in range(classes):
             size = total = squares = spread = 0.0
             for row in range(len(x)):
-                if y[row] == label and not np.isnan(x[row, column]):
+                if y[row] == label and weights[row] > 0 and not np.isnan(x[row, column]):
                     value = np.rint(x[row, column] / step) * step
                     size += weights[row]
                     total += value * weights[row]
                     squares += value * value * weights[row]
-            if size > 0:
-                means[column, label] = total / size
-                spread = math.sqrt(abs(squares - means[column, label] * total) / size)
-            spreads[column, label] = max(spread if spread > _NO_SPREAD else 0.0, step / 6)
+                    means[column, label] = total / size
+                    so_far = math.sqrt(abs(squares - means[column, label] * total) / size)
+                    if so_far > _NO_SPREAD:  # WEKA keeps the last spread that was large enough.
+                        spread = so_far
+            spreads[column, label] = max(spread, step / 6)
     return means, spreads
 
 

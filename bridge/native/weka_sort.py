@@ -1,4 +1,4 @@
-"""The row orders in which WEKA's stump adds things up.
+"""The row orders in which WEKA's stump and naive Bayes add things up.
 
 Columns that cut the training rows alike tie, and rounding then picks the winner. To pick WEKA's, sums must be taken in
 its order, which an unstable median-of-three quicksort decides.

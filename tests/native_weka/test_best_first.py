@@ -44,12 +44,12 @@ def test_search_with_naive_bayes(tmp_path, settings, search, options):
     [
         (LogitBoost(), BOOST, 2),
         (BOOSTED, f"{BOOST} -I 3 -W {NETWORK} -- -L 0.05 -N 10", 3),
-        #        (weka.J48(), "weka.classifiers.trees.J48", 2),
+        (weka.J48(), "weka.classifiers.trees.J48", 2),
     ],
 )
 def test_search_with_other_classifiers(tmp_path, estimator, learner, classes):
-    wrapper = BestFirstWrapper(estimator, search_termination=2)
-    assert_searches_as_weka(tmp_path, wrapper, *mixed_table(73, classes), learner, "-N 2")
+    wrapper = BestFirstWrapper(estimator, search_termination=2, folds=3)
+    assert_searches_as_weka(tmp_path, wrapper, *mixed_table(73, classes), learner, "-N 2", "-F 3")
 
 
 @pytest.mark.parametrize("measure", ["default", "mae", "corr-coeff"])

@@ -89,6 +89,12 @@ def test_columns_that_say_nothing_in_training(tmp_path, model, command):
     assert_equals_weka(tmp_path, model, command, X, y)
 
 
+def test_naive_bayes_where_spreads_are_tiny_or_mere_rounding(tmp_path):
+    X, y = mixed_table()
+    X = X.assign(marker=X.marker * 1e-10, batch=X.batch + 1234567.891)
+    assert_equals_weka(tmp_path, WekaNaiveBayes(), BAYES, X, y, weights=np.arange(TRAIN) % 4 / 2)
+
+
 @pytest.mark.parametrize(("model", "command"), [(WekaNaiveBayes(), BAYES), (LogitBoost(SLOW), f"{BOOST} {OVER_SLOW}")])
 def test_real_genotypes(tmp_path, shared, model, command):
     table = pd.read_csv(shared / "studies" / "snps.csv", index_col=0).sample(300, random_state=0)
