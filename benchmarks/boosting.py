@@ -1,4 +1,4 @@
-"""Native LogitBoost and the best-first wrapper against WEKA, on one core each.
+"""Native LogitBoost and the best-first wrapper against WEKA. Only the last row uses two cores.
 
 WEKA's time is in proportion to its epochs, so for the perceptron it runs a part of them and is scaled.
 """
@@ -78,9 +78,9 @@ def measure_boosting(name: str, data: tuple[Any, Any], epochs: int, target: str 
 
 
 def measure_boosted_wrapper(data: tuple[pd.DataFrame, pd.Series], epochs: int, sampled: int) -> dict[str, Any]:
-    """The whole native search, against WEKA's time for the same fits, from a sample of them."""
+    """The whole native search on two cores, against WEKA's time for the same fits, from a sample of them."""
     (X, y), (ours, theirs) = data, boosted_perceptrons(epochs)
-    wrapper = native.BestFirstWrapper(ours)
+    wrapper = native.BestFirstWrapper(ours, n_jobs=2)
     our_time = fit_time(wrapper, X, y)
     subsets = [subset for subset, repeats in wrapper.repeats_.items() for _ in range(repeats) if subset]
     subsets.sort(key=len)
