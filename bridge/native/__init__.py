@@ -8,6 +8,7 @@ _HOMES = {
     "ExhaustiveSearch": "exhaustive",
     "FuzzySVM": "fuzzy_svm",
     "HSICLasso": "hsic_lasso",
+    "NearestNeighbours": "nearest_neighbours",
     "hsic_dependence": "hsic_lasso",
     "LogitBoost": "logit_boost",
     "Perceptron": "perceptron",
@@ -41,6 +42,9 @@ _HOMES = {
     "SplsClassifier": "sparse_pls",
     "SplsRegressor": "sparse_pls",
     "Standardise": "standardise",
+    "CaretClassifier": "caret",
+    "CaretRegressor": "caret",
+    "Rfe": "rfe",
 }
 __all__ = list(_HOMES)
 

@@ -9,6 +9,7 @@ import pyHSICLasso
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 from sklearn.datasets import load_breast_cancer, load_diabetes, load_wine
+from threadpoolctl import threadpool_limits
 
 from bridge import hsic, native
 from bridge.catalog.hsic_lasso import ENTRIES, NEAR_TIE, weight_gap
@@ -28,7 +29,8 @@ def table(rows=80, columns=12, seed=0):
 def by_hand(X, y, task, count, **options):
     model = pyHSICLasso.HSICLasso()
     model.input(X, y)
-    getattr(model, task)(count, n_jobs=1, **options)
+    with threadpool_limits(1):  # its float32 sums round differently on more threads
+        getattr(model, task)(count, n_jobs=1, **options)
     return model
 
 
@@ -229,7 +231,8 @@ def test_call_summary_and_warning():
         model = pickle.loads(pickle.dumps(hsic.HSICLasso(3).fit(X, y)))
     assert X.columns[model.selected_[0]] in model.summary().splitlines()[2]
     scope = {"pyHSICLasso": pyHSICLasso, "X": X.to_numpy(), "y": y.to_numpy()}
-    exec(model.call().replace("num_feat", "n_jobs=1, num_feat"), scope)
+    with threadpool_limits(1):
+        exec(model.call().replace("num_feat", "n_jobs=1, num_feat"), scope)
     assert_as_by_hand(model, scope["model"])
 
 
