@@ -36,14 +36,14 @@ def _twin(original: Any) -> Any:
 def _default(original: Any) -> Any:
     lam, mix = original.lam if original.s is None else original.s, original.alpha
     if not isinstance(lam, str):
-        return _at_lambda(original, lam)
+        return at_lambda(original, lam)
     if is_classifier(original):
         solver = {"solver": "saga", "random_state": 0} if mix else {}
         return LogisticRegressionCV(l1_ratios=(mix,), scoring="accuracy", use_legacy_attributes=False, **solver)
     return RidgeCV() if mix == 0 else LassoCV() if mix == 1 else ElasticNetCV(l1_ratio=mix)
 
 
-def _at_lambda(original: Any, lam: float, mix: float | None = None) -> Any:
+def at_lambda(original: Any, lam: float, mix: float | None = None) -> Any:
     """The nearest estimator, with `lam` under the obvious name."""
     mix = original.alpha if mix is None else mix
     if is_classifier(original):
@@ -58,11 +58,11 @@ def _steps(original: Any, X: Any, y: Any) -> list[Step]:
     steps = []
 
     def add(text: str, lam: float, mix: float, **settings: Any) -> None:
-        model = _at_lambda(original, lam, mix).set_params(fit_intercept=original.intercept, **settings)
+        model = at_lambda(original, lam, mix).set_params(fit_intercept=original.intercept, **settings)
         steps.append(Step(text, make_pipeline(*front, model)))
 
     if original.s is None and isinstance(original.lam, str):
-        steps.append(Step(f"take cv.glmnet's lambda.{original.lam}", _at_lambda(original, lam)))
+        steps.append(Step(f"take cv.glmnet's lambda.{original.lam}", at_lambda(original, lam)))
     if original.standardize:
         add("standardise with 1/n", lam, mix)
     if is_classifier(original) or mix == 0:

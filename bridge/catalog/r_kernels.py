@@ -17,7 +17,7 @@ from bridge.native.kernels import Kernel, e1071_kernel, kernlab_kernel
 
 SVM_TOLERANCE = 2e-3
 SVM_REASON = "Each solver stops once its optimality conditions hold to 1e-3, in units of the decision value."
-_MOST_ITERATIONS = 100_000  # On unscaled columns, libsvm's linear and polynomial machines can run for hours.
+MOST_ITERATIONS = 100_000  # On unscaled columns, libsvm's linear and polynomial machines can run for hours.
 
 
 def _ksvm_twin(original: Any) -> Any:
@@ -51,7 +51,7 @@ def _machine(original: Any, kernel: Kernel) -> tuple[type, dict[str, Any]]:
 
 def _port(original: Any, kernel: Kernel) -> Any:
     kind, settings = _machine(original, kernel)
-    return kind(**settings, max_iter=_MOST_ITERATIONS)
+    return kind(**settings, max_iter=MOST_ITERATIONS)
 
 
 def _svm_default(original: Any) -> Any:

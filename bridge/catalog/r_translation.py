@@ -24,7 +24,9 @@ def namesake(original: Any, *, absorbed: tuple[str, ...] = (), **overrides: Any)
     given = original.get_params(deep=False)
     extra = {name.replace(".", "_"): value for name, value in (given.pop("extra") or {}).items()}
     changed = [name for name in given.keys() - known.keys() - {"random_state"} if given[name] != usual[name]]
-    if lacking := sorted({*changed, *extra.keys() - known.keys()} - _HARMLESS - set(absorbed)):
+    if lacking := sorted(
+        {*changed, *extra.keys() - known.keys()} - _HARMLESS - {name.replace(".", "_") for name in absorbed}
+    ):
         raise InputError(
             f"{home.__name__} has no twin with {listing(lacking)} set. Leave that out, or evaluate the original alone."
         )

@@ -92,8 +92,8 @@ ENTRIES = [
         tolerance_reason="The two draw different random numbers, so they are compared over several seeds.",
         differences=(
             "R tries a third of the columns in regression, where scikit-learn tries all. Its nodesize stops a node "
-            "from being split, and is no minimum for leaves. It splits factors on subsets of levels, and reports shares "
-            "of votes. The twin follows R in each."
+            "from being split, and is no minimum for leaves. It splits factors on subsets of levels, and reports "
+            "shares of votes. The twin follows R in each."
         ),
         expected_gap=_forest_gap,
         steps=_forest_steps,

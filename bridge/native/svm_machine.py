@@ -1,6 +1,5 @@
 """What the twins of R's support vector machines share: R's coding and scaling in front of scikit-learn's libsvm."""
 
-from itertools import combinations
 from typing import Any, Self
 
 import numpy as np
@@ -12,6 +11,7 @@ from sklearn.utils.metaestimators import available_if
 from bridge.base import Columns, Margins, Matrix, Regressor, Training
 from bridge.errors import InputError, unknown
 from bridge.native.kernels import Kernel, KernelRows
+from bridge.native.one_versus_one import class_margins, class_votes
 from bridge.native.shared_grid import SharedGrid
 from bridge.native.standardise import moments
 
@@ -125,11 +125,10 @@ class MachineClassifier(Margins, Machine):
         if self._calibrates():
             self._calibrated = CalibratedClassifierCV(machine, ensemble=False, cv=3).fit(inputs, y)
         # One column for each pair of classes, positive where the later class wins.
-        self._pairs = np.array(list(combinations(range(len(self.classes_)), 2)))
         dual, classes = np.zeros((len(self.classes_) - 1, len(y))), y[:, None]
         dual[:, machine.support_] = machine.dual_coef_
-        earlier, later = self._pairs.T
-        sign = 1 if len(self._pairs) == 1 else -1
+        earlier, later = np.triu_indices(len(self.classes_), 1)
+        sign = 1 if len(self.classes_) == 2 else -1
         self._dual = sign * (dual[later - 1].T * (classes == earlier) + dual[earlier].T * (classes == later))
         self._bias = sign * machine.intercept_
 
@@ -140,22 +139,11 @@ class MachineClassifier(Margins, Machine):
         inputs = self._rows.against(z) if self.estimator_.kernel == "precomputed" else z
         return self._by_class(self._calibrated.predict_proba(inputs))
 
-    def _contest(self, x: Matrix) -> tuple[Matrix, Matrix]:
-        """Each pair's decision value, and each class's votes."""
-        margins = self._expansion(x, self._dual) + self._bias
-        earlier, later = np.eye(len(self.classes_))[self._pairs.T]
-        return margins, (margins > 0) @ later + (margins <= 0) @ earlier
-
     def _predict(self, x: Matrix) -> Matrix:
-        return self._contest(x)[1].argmax(axis=1)
+        return class_votes(self._expansion(x, self._dual) + self._bias, len(self.classes_)).argmax(axis=1)
 
     def _decision_function(self, x: Matrix) -> Matrix:
-        margins, votes = self._contest(x)
-        if len(self._pairs) == 1:
-            return margins[:, 0]
-        earlier, later = np.eye(len(self.classes_))[self._pairs.T]
-        sums = margins @ (later - earlier)
-        return votes + sums / (3 * (np.abs(sums) + 1))
+        return class_margins(self._expansion(x, self._dual) + self._bias, len(self.classes_))
 
 
 def _is_nu(kind: str | None, kinds: tuple[str, str]) -> bool:

@@ -1,0 +1,46 @@
+"""The two classifiers that score subsets in the exhaustive search."""
+
+from typing import Any
+
+from sklearn.base import clone
+from sklearn.neighbors import KNeighborsClassifier
+from sklearn.pipeline import make_pipeline
+from sklearn.svm import SVC
+
+from bridge import native, r
+from bridge.catalog.entry import Entry
+from bridge.catalog.r_kernels import SVM_REASON, SVM_TOLERANCE
+
+TIED_DISTANCES = "R lets every row vote whose squared distance is within 0.01% of the k-th; the twin takes k rows."
+
+
+class _Standardised(Entry):
+    """Neither scales its columns, so by name each runs on z-scores."""
+
+    def for_task(self, task: str) -> Any:
+        original = super().for_task(task)
+        return None if original is None else make_pipeline(native.Standardise(), original)
+
+
+ENTRIES = [
+    _Standardised(
+        name="knn",
+        title="Nearest neighbours (class)",
+        classifier=r.KnnClassifier(k=5),
+        twin=lambda original: native.NearestNeighbours(k=original.k),
+        default=lambda original: KNeighborsClassifier(original.k),
+        differences=f"R breaks tied votes at random, so shares of the vote are compared, not labels. {TIED_DISTANCES}",
+        expected_gap=lambda original, X, y: TIED_DISTANCES,
+    ),
+    _Standardised(
+        name="fuzzy-svm",
+        title="Fuzzy linear SVM (kernlab)",
+        classifier=r.FuzzyKsvm(),
+        twin=lambda original: native.FuzzySVM(C=original.C),
+        default=lambda original: SVC(kernel="linear", C=original.C),
+        tolerance=SVM_TOLERANCE,
+        tolerance_reason=SVM_REASON,
+        tighten=lambda original: (clone(original).set_params(tol=1e-7), native.FuzzySVM(C=original.C)),
+        differences="The class with the largest least margin wins, where SVC counts votes.",
+    ),
+]
