@@ -5,6 +5,7 @@ from bridge.evaluation.estimators import evaluate
 from bridge.evaluation.execution import Execution
 from bridge.evaluation.fitting import fit_shared
 from bridge.evaluation.folds import Fold, Folds, make_folds
+from bridge.evaluation.predicting import Predictions, predict
 from bridge.evaluation.preparation import Preparation
 from bridge.evaluation.run import claim_folder, run_candidates
 from bridge.evaluation.tuning import Tuned
@@ -14,11 +15,13 @@ __all__ = [
     "Execution",
     "Fold",
     "Folds",
+    "Predictions",
     "Preparation",
     "Tuned",
     "claim_folder",
     "evaluate",
     "fit_shared",
     "make_folds",
+    "predict",
     "run_candidates",
 ]

@@ -58,8 +58,8 @@ def evaluate(
     look like identifiers or leaks but are features. With `out`, work is stored as it completes, the same call
     resumes it, and the Result is saved there.
     """
-    named, seed = _named(models), checked_seed(random_state)
-    task = None if isinstance(X, Dataset) and y is None else _task(named)
+    named, seed = named_models(models), checked_seed(random_state)
+    task = None if isinstance(X, Dataset) and y is None else task_of_models(named)
     read = partial(as_dataset, X, y, groups=groups, positive=positive, task=task)
     data, as_array = read(keep=keep), not isinstance(X, Dataset | pd.DataFrame)
     if as_array and (lost := [name for j in range(np.shape(X)[1]) if (name := f"x{j}") not in data.X]):
@@ -67,7 +67,7 @@ def evaluate(
     if isinstance(cv, list | tuple | np.ndarray) and not isinstance(X, Dataset) and len(data.X) < np.shape(X)[0]:
         raise InputError("Folds given by position need an outcome in every row. Leave out the rows that lack one.")
     folds = make_folds(cv, data, repeats=repeats, random_state=seed)
-    candidates = [_candidate(name, model, data, preparation, as_array) for name, model in named.items()]
+    candidates = [candidate_for(name, model, data, preparation, as_array) for name, model in named.items()]
     execution = Execution(n_jobs, scheduler, progress, out)
     identity = {"data": data, "models": candidates, "folds": folds, "seed": seed, "permutations": permutations}
     with nullcontext() if out is None else claim_folder(out, identity):
@@ -79,7 +79,7 @@ def evaluate(
     return result
 
 
-def _named(models: Any) -> dict[str, Any]:
+def named_models(models: Any) -> dict[str, Any]:
     listed = list(models.values()) if isinstance(models, Mapping) else models
     listed = listed if isinstance(listed, list | tuple) else [listed]
     for model in listed:
@@ -104,12 +104,14 @@ def _task_of(model: Any) -> str | None:
     return "classification" if is_classifier(model) else "regression" if is_regressor(model) else None
 
 
-def _task(named: dict[str, Any]) -> str | None:
+def task_of_models(named: dict[str, Any]) -> str | None:
     tasks = {_task_of(model) for model in named.values()} - {None}
     return tasks.pop() if len(tasks) == 1 else None
 
 
-def _candidate(name: str, model: Any, data: Dataset, preparation: Preparation | None, as_array: bool) -> Candidate:
+def candidate_for(
+    name: str, model: Any, data: Dataset, preparation: Preparation | None, as_array: bool = False
+) -> Candidate:
     if (task := _task_of(model)) not in (None, data.task):
         raise InputError(f"{name!r} is a model for {task}, but the outcome calls for {data.task}. Choose another.")
     steps = innermost_steps(model)

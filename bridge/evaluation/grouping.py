@@ -29,6 +29,8 @@ _DEFAULT_FOLDS = 5
 def names_groups(kind: type, method: str = "fit") -> bool:
     """scikit-learn's own estimators do not count, as they ignore groups unless their `cv` asks for them."""
     takes = inspect.signature(getattr(kind, method)).parameters if hasattr(kind, method) else {}
+    if method == "fit_grid" and any(parameter.kind is parameter.VAR_KEYWORD for parameter in takes.values()):
+        return names_groups(kind)
     return "groups" in takes and not kind.__module__.startswith("sklearn.")
 
 

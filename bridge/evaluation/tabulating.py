@@ -14,7 +14,7 @@ from bridge.evaluation.tasks import FINAL, FOLD, NULL, UPFRONT, Plan
 from bridge.results import Result
 from bridge.results.combining import stack
 from bridge.results.pickles import Pickles
-from bridge.results.schema import FOLD_KEYS, KEYS, PROBABILITY, TABLES
+from bridge.results.schema import DECISION, FOLD_KEYS, KEYS, PROBABILITY, TABLES
 
 ALL_ROWS = -1, -1  # the repeat and fold of a fit on all rows
 _DETAILS = {
@@ -94,12 +94,19 @@ def answer_columns(answers: list[Answers], outcome: Outcome) -> dict[str, Any]:
         scores = [part.score[:, outcome.classes.index(outcome.positive)] for part in answers]
     else:
         scores = [part.score if part.score.ndim == 1 else blank[:, 0] for part, blank in pairs]
+    margins = np.vstack([part.score if _has_margins(part) else blank for part, blank in pairs])
+    decisions = {} if np.isnan(margins).all() else dict(zip(outcome.classes, margins.T, strict=True))
     codes = {label: code for code, label in enumerate(outcome.classes)}
     return {
         "predicted": classes.take([codes[label] for label in predicted.tolist()]),
         "score": np.concatenate(scores),
         **{f"{PROBABILITY}{label}": chances[:, j] for j, label in enumerate(outcome.classes)},
+        **{f"{DECISION}{label}": values for label, values in decisions.items()},
     }
+
+
+def _has_margins(answers: Answers) -> bool:
+    return answers.score.ndim == 2 and not np.array_equal(answers.score, answers.probabilities)
 
 
 def _predictions(answered: list[tuple[tuple[Any, ...], np.ndarray, Answers]], plan: Plan) -> pd.DataFrame:

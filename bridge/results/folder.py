@@ -11,7 +11,7 @@ from typing import Any
 
 from filelock import FileLock, Timeout
 
-from bridge.errors import BridgeError, InputError, listing
+from bridge.errors import BridgeError, FolderTaken, InputError, listing
 
 Location = str | PathLike[str]
 
@@ -91,11 +91,11 @@ def _refuse_others(folder: Path, identity: dict[str, str]) -> None:
         return
     files = sorted(path.name for path in folder.iterdir() if path.name not in _IGNORED)
     if stored is None and files:
-        raise InputError(
+        raise FolderTaken(
             f"The output folder must be new or empty, but {str(folder)!r} holds {listing(files, 3)}. "
             "Choose another folder."
         )
     if files or any(work_folder(folder).glob("*.pkl")):
         changed = [name for name in identity if name in (stored or {}) and stored[name] != identity[name]]
         difference = f", which differs in {listing(changed)}" if changed else ""
-        raise InputError(f"{str(folder)!r} holds another run{difference}. Choose another folder, or delete that one.")
+        raise FolderTaken(f"{str(folder)!r} holds another run{difference}. Choose another folder, or delete that one.")

@@ -9,6 +9,7 @@ ALL_BLOCKS = "all"
 KEYS = ["model", "toolchain", "arm", "outcome", "blocks"]
 FOLD_KEYS = [*KEYS, "repeat", "fold"]
 PROBABILITY = "probability_"  # followed by the class label
+DECISION = "decision_"  # likewise, for an SVM with more than two classes
 
 TABLES = {
     "predictions": [*FOLD_KEYS, "sample", "truth", "predicted", "score"],

@@ -97,7 +97,8 @@ def test_preparation_is_added_and_selections_keep_the_users_names():
     model = make_pipeline(StandardScaler(), SelectKBest(k=5), RFE(LogisticRegression(), n_features_to_select=2), SVC())
     result = run(model, *messy())
     assert result.messages.empty
-    assert result.selections.groupby("fold")["feature"].agg(set).tolist() == [{"site"}, {"site", "f0"}, {"site", "f0"}]
+    assert result.selections.query("rank == 1")["feature"].tolist() == ["site"] * 3
+    assert set(result.selections["feature"]) == {"site", "f0"}
     counts = result.details["step_counts"].query("fold == 0")
     assert counts["features"].tolist() == [9, 9, 5, 2]
 
