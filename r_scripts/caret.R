@@ -5,6 +5,12 @@ packages <- "caret"
 # caret reads its whole library of methods from disk on every call.
 method_library <- remembering(function(name) caret::getModelInfo())
 
+# Methods' code expects caret on the search path.
+prepare <- function(info) {
+  if (!"package:caret" %in% search()) library(caret)
+  need(info$library)
+}
+
 method_info <- remembering(function(method) {
   info <- method_library("all")[[method]]
   if (is.null(info)) {
@@ -12,7 +18,7 @@ method_info <- remembering(function(method) {
     hint <- if (length(near)) paste0("did you mean ", quoted(utils::head(near, 5)), "?") else "see caret::modelLookup()."
     refuse("caret has no method named ", quoted(method), "; ", hint)
   }
-  need(info$library)
+  prepare(info)
   lapply(info, function(part) if (is.function(part)) utils::removeSource(part) else part)
 })
 
@@ -116,8 +122,11 @@ outputs <- function(fit) {
 }
 
 predict_model <- function(fit, x, type, at) {
-  need(fit$modelInfo$library)
-  if (is.matrix(x)) colnames(x) <- otherwise(fit[["columns"]], colnames(x))
+  prepare(fit$modelInfo)
+  if (!is.null(fit[["columns"]])) { # fitted here, on plain names, whatever `portable` has added since
+    colnames(x) <- fit$columns
+    class(fit) <- "train"
+  }
   set.seed(1) # some methods break ties at random
   if (type == "pairs") return(final_values(fit, x, svm_script(fit), type))
   if (type == "class" && inherits(fit$finalModel, "randomForest")) {
@@ -137,14 +146,13 @@ final_values <- function(fit, x, script, type) {
 }
 
 describe_model <- function(fit, at) {
-  need(fit$modelInfo$library)
   as_columns <- function(table) lapply(table, function(column) if (is.factor(column)) as.character(column) else column)
   list(tuned = as_columns(fit$bestTune), results = as_columns(fit$results))
 }
 
 importances <- function(fit) {
   if (!is.function(fit$modelInfo$varImp)) return(NULL)
-  for (package in fit$modelInfo$library) library(package, character.only = TRUE) # gbm's measure needs this
+  for (package in c("caret", fit$modelInfo$library)) library(package, character.only = TRUE) # gbm's measure needs this
   table <- caret::varImp(fit, scale = FALSE)$importance
   values <- rowMeans(table)[match(otherwise(fit[["columns"]], fit$finalModel$xNames), rownames(table))]
   replace(values, is.na(values), 0)

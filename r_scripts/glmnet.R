@@ -7,6 +7,9 @@ accepted <- function(args, data) {
 }
 
 model_call <- function(args, data) {
+  if (!is.null(data$x) && !length(args$foldid) %in% c(0, nrow(data$x))) {
+    refuse("foldid needs one fold for each of the ", nrow(data$x), " rows; it has ", length(args$foldid), ".")
+  }
   family <- if (!is.factor(data$y)) "gaussian" else if (nlevels(data$y) == 2) "binomial" else "multinomial"
   args <- c(list(family = otherwise(args$family, family), weights = weights_symbol(data)), without(args, "family"))
   if ("control" %in% argument_names(glmnet::glmnet)) { # from version 5, which warns of these anywhere else
@@ -35,7 +38,7 @@ fit_model <- function(call, data, args) {
   }
   if (inherits(fit, "cv.glmnet")) return(`[[<-`(fit, "fit.preval", NULL))
   # predict() would clamp these to the path's end. Refit, as its `exact = TRUE` does.
-  beyond <- Filter(function(s) s < min(path$lambda) || (s > max(path$lambda) && path$df[1] > 0), args[["s"]])
+  beyond <- args[["s"]][outside(args[["s"]], path)]
   attr(fit, "beyond") <- list(s = beyond, fits = lapply(beyond, function(s) {
     call$lambda <- sort(c(s, path$lambda), decreasing = TRUE)
     eval(call, data, globalenv())
@@ -47,8 +50,21 @@ path_of <- function(fit) if (inherits(fit, "cv.glmnet")) fit$glmnet.fit else fit
 
 fit_for <- function(fit, at) {
   beyond <- attr(fit, "beyond")
-  if (isTRUE(at %in% beyond$s)) beyond$fits[[match(at, beyond$s)]] else `attr<-`(fit, "beyond", NULL)
+  if (isTRUE(at %in% beyond$s)) return(beyond$fits[[match(at, beyond$s)]])
+  # Only a loaded model can lack the point.
+  lambdas <- path_of(fit)$lambda
+  held <- if (is.numeric(at)) !outside(at, path_of(fit)) else if (is.null(at)) length(lambdas) == 1 else !is.null(fit[[at]])
+  if (!held) {
+    refuse(
+      "This model holds lambdas from ", signif(min(lambdas), 4), " to ", signif(max(lambdas), 4),
+      ". Pick a point among them with `s`, as in r.load(path, s=", signif(stats::median(lambdas), 2), ")."
+    )
+  }
+  `attr<-`(fit, "beyond", NULL)
 }
+
+# Above a path that starts with no column, nothing changes any more.
+outside <- function(s, path) s < min(path$lambda) | (s > max(path$lambda) & path$df[1] > 0)
 
 outputs <- function(fit) c("class", "prob", "link")
 
@@ -56,7 +72,7 @@ predict_model <- function(fit, x, type, at) {
   if (length(at) > 1 && (is.character(at) || any(at %in% attr(fit, "beyond")$s))) {
     return(unlist(lapply(at, function(s) predict_model(fit, x, type, s))))
   }
-  if (length(at) == 1) fit <- fit_for(fit, at)
+  if (length(at) <= 1) fit <- fit_for(fit, at)
   if (ncol(x) == 1) x <- cbind(x, 0)
   values <- stats::predict(fit, x, s = at, type = if (type %in% c("response", "prob")) "response" else "link")
   if (type %in% c("response", "link")) return(values)
@@ -86,7 +102,7 @@ recognise <- function(fit) {
   }
   binomial <- inherits(path, "glmnetfit") && path$family$family == "binomial"
   settings <- list(alpha = if (is.numeric(path$call$alpha)) path$call$alpha)
-  if (!inherits(fit, "cv.glmnet")) settings$lam <- if (length(path$lambda) == 1) path$lambda else "path"
+  if (!inherits(fit, "cv.glmnet")) settings$lambda <- if (length(path$lambda) == 1) path$lambda
   list(
     family = "Glmnet", classes = otherwise(path$classnames, if (binomial) c("0", "1")), settings = settings,
     columns = rownames(if (is.list(path$beta)) path$beta[[1]] else path$beta)

@@ -77,13 +77,15 @@ detached <- function(terms) `environment<-`(terms, globalenv())
 # For a fit of `y ~ x`: have its matrix x built from the user's own columns.
 reading_matrix_from <- function(terms, origins) reading_from(terms, list(as.call(c(quote(cbind), unname(origins)))))
 
-# The columns that a formula reads, and the levels of those that are factors.
+# The columns that a formula reads, and their kinds.
 formula_columns <- function(terms, xlevels) {
+  kinds <- attr(terms, "dataClasses")
   terms <- stats::delete.response(terms)
   variables <- otherwise(attr(terms, "predvars"), attr(terms, "variables"))
-  wrapped <- regmatches(names(xlevels), regexec("^(as\\.)?factor\\(([^,()]+)\\)$", names(xlevels)))
-  # factor(dose) makes its own levels from a numeric column.
-  list(columns = all.vars(variables), levels = xlevels[!lengths(wrapped)], frame = TRUE)
+  list(
+    columns = all.vars(variables), levels = xlevels, frame = TRUE,
+    ordered = names(kinds)[kinds == "ordered"], logical = intersect(names(kinds)[kinds == "logical"], all.vars(variables))
+  )
 }
 
 first_largest <- function(scores) max.col(scores, ties.method = "first")

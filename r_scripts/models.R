@@ -71,6 +71,7 @@ train_model <- function(name, data, args = list(), extra = list(), seed = NULL) 
 }
 
 predict_values <- function(model, x, type, at = NULL) {
+  for (name in model$logical) x[[name]] <- as.logical(x[[name]])
   values <- as.double(ready_script(model$script)$predict_model(model$fit, x, type, at))
   if (length(values) %% nrow(x) || anyNA(values)) {
     refuse(

@@ -67,5 +67,5 @@ recognise <- function(fit) {
     formula_columns(fit$terms, xlevels)
   }
   ordered <- names(xlevels)[fit$forest$ncat[names(xlevels)] == 1]
-  c(list(family = "RandomForest", classes = fit$classes, settings = fit[c("ntree", "mtry")], ordered = ordered), known)
+  c(list(family = "RandomForest", classes = fit$classes, settings = fit[c("ntree", "mtry")], ordered = ordered), without(known, "ordered"))
 }

@@ -33,7 +33,7 @@ load_model <- function(path) {
     model <- new_model(name, fit, if (isS4(fit)) fit@kcall else fit[["call"]])
     model$loaded <- TRUE
     known$note <- attr(fit, "replibridge")
-    known$reads_table <- !is.null(if (isS4(fit)) fit@terms else otherwise(fit[["terms"]], fit[["Terms"]]))
+    model$logical <- known$logical
     return(list(c(packed(model, !is.null(known$classes)), list(known = known))))
   }
   refuse(

@@ -25,7 +25,10 @@ fit_model <- function(call, data, args) {
 outputs <- function(fit) c("class", "prob", "link")
 
 predict_model <- function(fit, x, type, at) {
-  if (is.matrix(x)) x <- stats::setNames(list(x), all.vars(fit$terms[[3]]))
+  if (is.matrix(x)) {
+    x <- stats::setNames(list(x), all.vars(fit$terms[[3]]))
+    attr(fit$terms, "predvars") <- NULL # `portable` may have pointed them at single columns
+  }
   values <- stats::predict(fit, x, type = if (type == "link") "link" else "response")
   switch(type, class = 1 + (values > 0.5), prob = cbind(1 - values, values), values)
 }

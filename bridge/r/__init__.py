@@ -3,6 +3,9 @@
 from bridge.r.caret import CaretClassifier, CaretRegressor
 from bridge.r.classical import GlmClassifier, LmRegressor, NaiveBayes
 from bridge.r.glmnet import GlmnetClassifier, GlmnetRegressor
+from bridge.r.loading import load
+from bridge.r.fuzzy_svm import FuzzyKsvm
+from bridge.r.knn import KnnClassifier
 from bridge.r.pls import PlsClassifier, PlsRegressor, SplsClassifier, SplsRegressor
 from bridge.r.selectors import FindCorrelation, Rfe
 from bridge.r.svm import CvstKernelRidge, CvstSvmClassifier, E1071Classifier, KsvmClassifier, KsvmRegressor
@@ -15,10 +18,12 @@ __all__ = [
     "CvstSvmClassifier",
     "E1071Classifier",
     "FindCorrelation",
+    "FuzzyKsvm",
     "GbmClassifier",
     "GlmClassifier",
     "GlmnetClassifier",
     "GlmnetRegressor",
+    "KnnClassifier",
     "KsvmClassifier",
     "KsvmRegressor",
     "LmRegressor",
@@ -30,4 +35,5 @@ __all__ = [
     "Rfe",
     "SplsClassifier",
     "SplsRegressor",
+    "load",
 ]

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from bridge.base import Classifier, Matrix
-from bridge.r.base import RModel
+from bridge.r.models import RModel
 
 
 def fact(name: str, convert: Callable[[Matrix], Any] = np.asarray) -> Any:

@@ -1,26 +1,21 @@
 """What every R estimator shares. A model's class declares its script and parameters, and little else."""
 
 import json
-import shutil
-from copy import copy
-from itertools import combinations
-from pathlib import Path
+from itertools import chain
 from typing import Any, ClassVar, Self
 
 import numpy as np
-from sklearn.base import clone
-from sklearn.utils import Tags
-from sklearn.utils.metaestimators import available_if
-from sklearn.utils.validation import check_is_fitted
+from sklearn.utils.validation import check_is_fitted, has_fit_parameter
 
-from bridge.base import Classifier, Estimator, Matrix, Regressor, Training
+from bridge.base import Classifier, Training
 from bridge.errors import InputError
+from bridge.native.shared_grid import SharedGrid
 from bridge.r import session
-from bridge.r.arguments import check_setting, factors_of, layout_of, plain, seed_of, usable_names
+from bridge.r.arguments import check_setting, layout_of, plain, seed_of, usable_names
 from bridge.r.fitted import Fitted
 
 
-class REstimator(Estimator):
+class REstimator(SharedGrid):
     """`_script` names a file in r_scripts/. Parameters reach it with dots for underscores, unless `_renamed`."""
 
     tool = "R"
@@ -30,6 +25,7 @@ class REstimator(Estimator):
     _path_argument: ClassVar[str | None] = None  # the R argument whose every value one fit can serve
     extra: dict[str, Any] | None
     _fitted: Fitted
+    _fitted_at: Any
 
     def call(self) -> str:
         """The R call, where x and y stand for the training data."""
@@ -50,39 +46,40 @@ class REstimator(Estimator):
     def versions(self) -> dict[str, str]:
         return dict(session.versions(self._packages))
 
-    def fit_grid(self, X: Any, y: Any, settings: list[dict[str, Any]], **fit_params: Any) -> list[Self]:
-        """One fitted estimator per setting. The data travel once, and points on one path share their fit."""
-        checked = clone(self)
-        data = checked._training(X, y, **fit_params)
-        members = [copy(checked).set_params(**setting) for setting in settings]
-        if any(member.takes_categories != checked.takes_categories for member in members):
-            return [clone(member).fit(X, y, **fit_params) for member in members]
-        checked._fit_members(members, data)
-        return members
+    @property
+    def _swept(self) -> tuple[str, ...]:  # type: ignore[override]
+        """Any grid goes to R in one trip."""
+        return tuple(self.get_params(deep=False))
 
-    def _fit(self, data: Training) -> None:
-        self._fit_members([self], data)
+    def _training(self, X: Any, y: Any, sample_weight: Any = None, groups: Any = None) -> Training:
+        if sample_weight is not None and not has_fit_parameter(self, "sample_weight"):
+            raise InputError(f"{type(self).__name__} has no case weights in R. Leave sample_weight out.")
+        for name in ("_fitted", "takes_categories"):  # a loaded model has its own way of reading columns
+            vars(self).pop(name, None)
+        return super()._training(X, y, sample_weight, groups)
 
-    def _fit_members(self, members: list[Self], data: Training) -> None:
-        vars(self).pop("_fitted", None)
-        sharing: dict[str, tuple[dict[str, Any], list[Self]]] = {}
-        for member in members:
-            job = member._job()
-            member._at = member._point(job)
-            if member._at is not None:
-                job["args"][self._path_argument] = type(member._at) is str
-            sharing.setdefault(json.dumps(job, default=np.ndarray.tolist), (job, []))[1].append(member)
-        points = [list(dict.fromkeys(member._at for member in group)) for _, group in sharing.values()]
-        jobs = [job for job, _ in sharing.values()]
-        for job, at in zip(jobs, points, strict=True):
-            if at != [None]:
-                job["args"][self._path_argument] = at
-        layout = self._layout()
+    def _fit_together(self, data: Training, models: list[Self]) -> None:
+        """Models that differ only in their point on a path share one fit."""
+        sharing: dict[str, tuple[dict[str, Any], dict[Any, list[Self]]]] = {}
+        for model in models:
+            job = model._job()
+            model._fitted_at = job["args"].pop(self._path_argument, None)
+            key = json.dumps([job, type(model._fitted_at) is str, model._fitted_at is None], default=np.ndarray.tolist)
+            sharing.setdefault(key, (job, {}))[1].setdefault(model._fitted_at, []).append(model)
+        for job, by_point in sharing.values():
+            if None not in by_point:
+                job["args"][self._path_argument] = list(by_point)
+        layout, jobs = self._layout(), [job for job, _ in sharing.values()]
         replies = session.ask("fit", script=self._script, data=self._r_data(data, layout), jobs=jobs)
-        for (job, group), at, reply in zip(sharing.values(), points, replies, strict=True):
-            fitted = Fitted(reply["model"], reply["outputs"], layout, job["seed"], at)
-            for member in group:
-                member._fitted = fitted
+        for (job, by_point), reply in zip(sharing.values(), replies, strict=True):
+            fitted = Fitted(reply["model"], reply["outputs"], layout, job["seed"], list(by_point))
+            for model in chain.from_iterable(by_point.values()):
+                model._fitted = fitted
+
+    @property
+    def _at(self) -> Any:
+        """The point on the path. A loaded model cannot be refitted, so it follows its parameters."""
+        return self._point(self._job()) if self._fitted.loaded else self._fitted_at
 
     def _arguments(self) -> dict[str, Any]:
         """The parameters under their R names. None leaves the choice to R."""
@@ -131,100 +128,3 @@ class REstimator(Estimator):
 
     def __sklearn_is_fitted__(self) -> bool:
         return "_fitted" in vars(self)
-
-
-class RModel(REstimator):
-    """An R estimator that predicts."""
-
-    def save(self, path: str | Path) -> None:
-        """Write an .rds file, which R opens with readRDS() and `r.load` opens here."""
-        check_is_fitted(self)
-        columns = {"names": self._saved_names(), "factors": factors_of(self.columns_)}
-        with replacing(Path(path)) as draft:
-            arguments = {"columns": columns, "coded": not self.takes_categories, "note": self._note()}
-            self._fitted.ask("save", at=self._at, path=str(draft), **arguments)
-
-    def export(self, folder: str | Path, name: str, X: Any, y: Any, X_test: Any, **fit_params: Any) -> Path:
-        """Write NAME.R and its data. Under plain Rscript it fits on X and writes NAME-predictions.csv for X_test."""
-        model, folder = clone(self), Path(folder).absolute()
-        data = model._r_data(model._training(X, y, **fit_params), model._layout())
-        job = model._job()
-        test = {**data["x"], "values": model._matrix(X_test)}
-        classes = None if data["classes"] is None else [data["classes"][level] for level in model._level_of_class]
-        shutil.copytree(session.SCRIPTS, folder / "r_scripts", ignore=shutil.ignore_patterns("__*"), dirs_exist_ok=True)
-        arguments = {"job": job, "at": model._point(job), "data": data, "test": test, "classes": classes}
-        session.ask("export", folder=str(folder), name=name, script=self._script, **arguments)
-        return folder / f"{name}.R"
-
-    def _matrix(self, X: Any) -> Matrix:
-        conform = self._fitted.conform if self.__sklearn_is_fitted__() else None
-        return super()._matrix(conform(X) if conform else X)
-
-    def _training(self, X: Any, y: Any, sample_weight: Any = None, groups: Any = None) -> Training:
-        for name in ("_fitted", "takes_categories"):  # a loaded model has its own way of reading columns
-            vars(self).pop(name, None)
-        return super()._training(X, y, sample_weight, groups)
-
-    def _values(self, x: Matrix, kind: str) -> Matrix:
-        check_is_fitted(self)
-        return self._fitted.predict(x, kind, self._at)
-
-
-class RRegressor(RModel, Regressor):
-    def _predict(self, x: Matrix) -> Matrix:
-        return self._values(x, "response")[:, 0]
-
-
-class MultiRegressor(RRegressor):
-    """A regressor that also takes several responses, as the columns of y."""
-
-    def _outcome(self, y: Any) -> Matrix:
-        table = np.asarray(y)
-        self._several = table.ndim == 2
-        return np.column_stack([*map(self._learn_numbers, table.T)]) if self._several else self._learn_numbers(table)
-
-    def _predict(self, x: Matrix) -> Matrix:
-        return self._values(x, "response") if self._several else super()._predict(x)
-
-    def __sklearn_tags__(self) -> Tags:
-        tags = super().__sklearn_tags__()
-        tags.target_tags.multi_output = True
-        return tags
-
-
-class RClassifier(RModel, Classifier):
-    def _planned_outputs(self) -> list[str]:
-        """What a fit will be able to give: probabilities ("prob"), log odds ("link"), pairwise margins ("pairs")."""
-        return ["prob"]
-
-    def _gives(self, *kinds: str) -> bool:
-        outputs = self._fitted.outputs if self.__sklearn_is_fitted__() else self._planned_outputs()
-        return any(kind in outputs for kind in kinds)
-
-    def _predict(self, x: Matrix) -> Matrix:
-        return self._values(x, "class")[:, 0] - 1
-
-    @available_if(lambda self: self._gives("prob"))
-    def predict_proba(self, X: Any) -> Matrix:
-        return self._by_class(self._values(self._matrix(X), "prob"))
-
-    @available_if(lambda self: self._gives("link", "pairs"))
-    def decision_function(self, X: Any) -> Matrix:
-        """For two classes, positive favours `classes_[1]`. For more, there is one column per class."""
-        values = self._values(self._matrix(X), "link" if self._gives("link") else "pairs")
-        if values.shape[1] == 1:
-            return self._by_class(values[:, 0])
-        return self._by_class(values if self._gives("link") else _one_per_class(values, len(self.classes_)))
-
-    @available_if(lambda self: self._gives("pairs"))
-    def pairwise_decisions(self, X: Any) -> Matrix:
-        """The SVM's own decision values: a column for each pair of `levels_`, positive for the later one."""
-        return self._values(self._matrix(X), "pairs")
-
-
-def _one_per_class(pairs: Matrix, count: int) -> Matrix:
-    """As scikit-learn's SVC: each class's votes, plus its summed margins squashed to under a third of a vote."""
-    earlier, later = np.eye(count)[np.array(list(combinations(range(count), 2))).T]
-    votes = (pairs > 0) @ later + (pairs <= 0) @ earlier
-    margins = pairs @ (later - earlier)
-    return votes + margins / (3 * (np.abs(margins) + 1))

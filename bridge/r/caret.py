@@ -1,18 +1,18 @@
 """Any model that caret's train() knows."""
 
-from typing import Any, Self
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from bridge.base import Matrix
-from bridge.r.base import RClassifier, RModel, RRegressor
+from bridge.r.models import RClassifier, Resampling, RRegressor
 
 # caret's SVM methods that come from LiblineaR, which gives it no decision values.
 WITHOUT_MARGINS = ("svmLinear3", "svmLinearWeights2")
 
 
-class _Caret(RModel):
+class _Caret(Resampling):
     """One fit at the setting in `tune_grid`, or at caret's default one.
 
     caret tunes for itself when given `tr_control` (trainControl's arguments), a `tune_length` above 1,
@@ -28,11 +28,6 @@ class _Caret(RModel):
         "class_probs": "classProbs",
     }
     method: str
-
-    def fit(self, X: Any, y: Any, sample_weight: Any = None, groups: Any = None) -> Self:
-        """With `groups`, caret's own tuning uses folds that keep each group's rows together."""
-        self._fit(self._training(X, y, sample_weight, groups))
-        return self
 
     @property
     def tuned_(self) -> dict[str, Any]:

@@ -7,7 +7,7 @@ from sklearn.utils import Tags
 from bridge.base import Matrix, Weighted
 from bridge.errors import InputError, listing
 from bridge.r.attributes import Linear
-from bridge.r.base import RClassifier, RRegressor
+from bridge.r.models import RClassifier, RRegressor
 
 
 class LmRegressor(Weighted, Linear, RRegressor):

@@ -19,6 +19,7 @@ class Fitted:
     layout: dict[str, Any]
     seed: int | None
     points: list[Any]
+    loaded: bool = False
     conform: Callable[[Any], Any] | None = None
     _facts: dict[Any, dict[str, Any]] = field(default_factory=dict)
     _latest: dict[str, tuple[Matrix, Matrix]] = field(default_factory=dict)
@@ -34,16 +35,16 @@ class Fitted:
     def predict(self, x: Matrix, kind: str, at: Any) -> Matrix:
         """A tuner asks each point about the same rows, so the first question answers for all."""
         if len(self.points) == 1:
-            return self._predict_all(x, kind)[:, :, 0]
+            return self._predict_at(x, kind, [at])[:, :, 0]
         latest = self._latest.get(kind)
         if latest is None or not np.array_equal(latest[0], x):
-            latest = self._latest[kind] = x.copy(), self._predict_all(x, kind)
+            latest = self._latest[kind] = x.copy(), self._predict_at(x, kind, self.points)
         return latest[1][:, :, self.points.index(at)].copy()
 
-    def _predict_all(self, x: Matrix, kind: str) -> Matrix:
-        at = None if self.points == [None] else self.points
+    def _predict_at(self, x: Matrix, kind: str, points: list[Any]) -> Matrix:
+        at = None if points == [None] else points
         values = self.ask("predict", x={"values": x, **self.layout}, type=kind, at=at)
-        return values.reshape((len(x), -1, len(self.points)), order="F")
+        return values.reshape((len(x), -1, len(points)), order="F")
 
     def __getstate__(self) -> dict[str, Any]:
         return {**vars(self), "_facts": {}, "_latest": {}}

@@ -1,15 +1,16 @@
 """The lasso, ridge and elastic net of R's glmnet."""
 
-from typing import Any, Self
+from typing import Any
 
 import numpy as np
+from sklearn.utils.validation import check_is_fitted
 
 from bridge.errors import InputError
 from bridge.r.attributes import Sparse, fact, number, whole
-from bridge.r.base import RClassifier, RRegressor
+from bridge.r.models import RClassifier, Resampling, RRegressor
 
 
-class _Glmnet(Sparse):
+class _Glmnet(Resampling, Sparse):
     """`lam` is one lambda, or cv.glmnet's "min" or "1se". `s` instead takes a point interpolated on the path."""
 
     _script, _packages = "glmnet", ("glmnet",)
@@ -56,17 +57,10 @@ class _Glmnet(Sparse):
         self.random_state = random_state
         self.extra = extra
 
-    def fit(self, X: Any, y: Any, sample_weight: Any = None, groups: Any = None) -> Self:
-        """With `groups`, cv.glmnet's folds keep each group's rows together."""
-        data = self._training(X, y, sample_weight, groups)
-        if self.foldid is not None and len(self.foldid) != len(data.x):
-            raise InputError(f"foldid needs one fold for each of the {len(data.x)} rows; it has {len(self.foldid)}.")
-        self._fit(data)
-        return self
-
     @property
     def tuned_(self) -> dict[str, float]:
-        return {"lam": self.lambda_} if self._fact("lambda") is not None and isinstance(self._at, str) else {}
+        check_is_fitted(self)
+        return {"lam": self.lambda_} if isinstance(self._at, str) else {}
 
     def _arguments(self) -> dict[str, Any]:
         arguments = super()._arguments()

@@ -3,7 +3,7 @@
 from typing import Any
 
 from bridge.r.attributes import Linear, Sparse, fact
-from bridge.r.base import MultiRegressor, RClassifier
+from bridge.r.models import MultiRegressor, RClassifier
 
 
 class _Pls(Linear):

@@ -37,22 +37,26 @@ class FindCorrelation(REstimator, Selector):
         self.extra = extra
 
     def fit(self, X: Any, y: Any = None) -> Self:
-        self._fit(self._training(X, np.zeros(np.shape(X)[:1] if hasattr(X, "shape") else len(np.asarray(X)))))
+        self._fit(self._training(X, y))
         return self
+
+    def _training(self, X: Any, y: Any, sample_weight: Any = None, groups: Any = None) -> Training:
+        """Correlations need no outcome, so a blank one stands in."""
+        return super()._training(X, np.zeros(np.shape(X if hasattr(X, "shape") else np.asarray(X))[:1]))
 
     def _outcome(self, y: Any) -> Matrix:
         return y
 
-    def _fit_members(self, members: list[Self], data: Training) -> None:
+    def _fit_together(self, data: Training, models: list[Self]) -> None:
         if self.n_features_in_ > MOST_CORRELATED_COLUMNS:
             raise InputError(
                 f"FindCorrelation takes at most {MOST_CORRELATED_COLUMNS:,} columns; got {self.n_features_in_:,}. "
                 "Filter them first."
             )
-        super()._fit_members(members, data)
-        for member in members:
-            member.dropped_ = member._fact("dropped").astype(int)
-            member.selected_ = np.setdiff1d(np.arange(self.n_features_in_), member.dropped_)
+        super()._fit_together(data, models)
+        for model in models:
+            model.dropped_ = model._fact("dropped").astype(int)
+            model.selected_ = np.setdiff1d(np.arange(self.n_features_in_), model.dropped_)
 
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()

@@ -2,8 +2,10 @@
 
 from typing import Any
 
+from sklearn.utils.validation import check_is_fitted
+
 from bridge.r.attributes import fact, number, whole
-from bridge.r.base import RClassifier, RModel, RRegressor
+from bridge.r.models import RClassifier, RModel, RRegressor
 
 
 class _Ksvm(RModel):
@@ -16,8 +18,8 @@ class _Ksvm(RModel):
 
     @property
     def tuned_(self) -> dict[str, float]:
-        drawn = self._fact("support") is not None and self.sigma in (None, "automatic") and hasattr(self, "sigma_")
-        return {"sigma": self.sigma_} if drawn else {}
+        check_is_fitted(self)
+        return {"sigma": self.sigma_} if self.sigma in (None, "automatic") and hasattr(self, "sigma_") else {}
 
     def _arguments(self) -> dict[str, Any]:
         return {name: value for name, value in super()._arguments().items() if value != "automatic"}

@@ -3,10 +3,11 @@
 from typing import Any
 
 import pandas as pd
+from sklearn.utils.validation import check_is_fitted
 
 from bridge.base import Matrix, Weighted
 from bridge.r.attributes import fact, number
-from bridge.r.base import RClassifier, RModel, RRegressor
+from bridge.r.models import RClassifier, RModel, RRegressor
 
 
 class _RandomForest(Weighted, RModel):
@@ -57,8 +58,8 @@ class _RandomForest(Weighted, RModel):
 
     @property
     def tuned_(self) -> dict[str, int]:
-        drawn = {"mtry": self.mtry_}
-        return drawn if self.mtry == "tune" else {}
+        check_is_fitted(self)
+        return {"mtry": self.mtry_} if self.mtry == "tune" else {}
 
 
 class RandomForestClassifier(_RandomForest, RClassifier):
