@@ -12,6 +12,10 @@ class InputError(BridgeError, ValueError):
     """The data, a file or a setting cannot be used."""
 
 
+class FolderTaken(InputError):
+    """The output folder belongs to another run, or holds other files."""
+
+
 class SetupError(BridgeError, RuntimeError):
     """A tool is not installed and could not be installed."""
 

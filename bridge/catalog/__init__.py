@@ -2,7 +2,7 @@
 
 from bridge.catalog.entry import Entry, Step
 from bridge.catalog.registry import entries, entry_for, entry_named, prototype
-from bridge.catalog.translate import default, originals_in, replace_originals, twin
+from bridge.catalog.translate import default, has_twin, originals_in, replace_originals, twin
 
 __all__ = [
     "Entry",
@@ -11,6 +11,7 @@ __all__ = [
     "entries",
     "entry_for",
     "entry_named",
+    "has_twin",
     "originals_in",
     "prototype",
     "replace_originals",

@@ -22,6 +22,15 @@ def default(model: Any) -> BaseEstimator:
     return _translate(model, lambda original: entry_for(original).default(original))
 
 
+def has_twin(model: Any) -> bool:
+    """Most caret methods and WEKA commands have none."""
+    try:
+        twin(model)
+    except InputError:
+        return False
+    return True
+
+
 def originals_in(model: Any) -> list[Any]:
     """The outermost estimators that a published tool fits, in pipeline order."""
     found: list[Any] = []

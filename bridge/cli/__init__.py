@@ -5,6 +5,9 @@ import sys
 import typer
 
 from bridge.cli.inspect import inspect
+from bridge.cli.runs import compare, demo, study
+from bridge.cli.saved import export
+from bridge.cli.tools import doctor, models, setup
 from bridge.errors import BridgeError
 
 app = typer.Typer(
@@ -14,12 +17,8 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
 )
-for command in (inspect,):
+for command in (demo, compare, study, export, inspect, models, setup, doctor):
     app.command()(command)
-
-
-@app.callback()
-def _commands() -> None: ...
 
 
 def main() -> None:

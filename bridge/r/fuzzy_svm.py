@@ -5,7 +5,7 @@ from typing import Any
 
 from bridge.base import Matrix
 from bridge.native.fuzzy_svm import memberships, winners
-from bridge.r.base import RClassifier
+from bridge.r.models import RClassifier
 
 
 class FuzzyKsvm(RClassifier):

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from bridge.r.base import RClassifier
+from bridge.r.models import RClassifier
 
 
 class KnnClassifier(RClassifier):

@@ -16,6 +16,7 @@ from bridge.tables.patterns import find_column
 from bridge.tables.values import ColumnReader
 
 _USUAL_FALL = 50
+_FEW_LABELS = 10
 _CUTOFF = re.compile(r"\s*([<>]=?)?\s*([-+]?\d*[.,]?\d+(e[-+]?\d+)?)\s*%?\s*")
 _SIDES = {">=": (operator.ge, "<"), ">": (operator.gt, "<="), "<=": (operator.le, ">"), "<": (operator.lt, ">=")}
 
@@ -43,7 +44,7 @@ def derive_outcome(reader: ColumnReader, options: Options, notes: list[str], *, 
         notes.append(f"The fall is from {names[0]!r} to {names[1]!r}, in percent; {names[1]!r} is not a feature.")
     if cutoff is not None:
         score = as_numbers(values)
-        values = _cut(score, cutoff, bool(options.fall), notes)
+        values = cut_in_two(score, cutoff, bool(options.fall), notes)
         positive, task = values.cat.categories[1] if positive is None else positive, task or "classification"
     excluded = pd.Series(False, values.index)
     if options.classes:
@@ -64,10 +65,9 @@ def whole_labels(values: pd.Series) -> pd.Series:
 
 def _column(reader: ColumnReader, name: str, options: Options) -> pd.Series:
     j = reader.cells.names.get_loc(name)
-    is_word = reader.cells.columns(reader.cells.names == name).is_word.any()
-    few = pd.Series(reader.cells.numbers[:, j]).nunique() <= 2
-    # Among labels, "None" and "ND" are labels; among the values of a score they are missing.
-    as_labels = name in options.categorical or (is_word and few and options.cutoff is None and not options.fall)
+    # Among labels, "None" and "10 mg" are labels; among the values of a score they are missing, and 10.
+    few_words = np.isnan(reader.cells.numbers[:, j]).all() and len(set(reader.cells.codes[:, j])) <= _FEW_LABELS
+    as_labels = name in options.categorical or (few_words and options.cutoff is None and not options.fall)
     column = pd.Series(reader.column(j, as_labels=as_labels), reader.samples, name=name)
     return merge_classes(column) if isinstance(column.dtype, pd.CategoricalDtype) else column
 
@@ -81,7 +81,7 @@ def _fall(before: pd.Series, after: pd.Series, name: str | None) -> pd.Series:
     return (100 * (before - after) / before.where(before > 0)).round(9).rename(name or "response")
 
 
-def _cut(score: pd.Series, cutoff: float | str, fall: bool, notes: list[str]) -> pd.Series:
+def cut_in_two(score: pd.Series, cutoff: float | str, fall: bool, notes: list[str]) -> pd.Series:
     """Two classes, the second being the side of the cut-off that was named."""
     match = _CUTOFF.fullmatch(str(cutoff))
     if match is None:

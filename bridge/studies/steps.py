@@ -1,0 +1,95 @@
+"""Pipeline steps that put a model to another use. Each is fitted on training rows only."""
+
+from typing import Any, Self
+
+import numpy as np
+import pandas as pd
+from sklearn.base import BaseEstimator, RegressorMixin, clone
+
+from bridge.base import Matrix
+from bridge.evaluation.filters import FScoreFilter
+from bridge.evaluation.folds import inner_splits
+from bridge.evaluation.grouping import names_groups
+
+
+class _Around(BaseEstimator):
+    """Holds one model, shows what it chose, and lets it serve a grid from one fit."""
+
+    def __init__(self, model: Any) -> None:
+        self.model = model
+
+    def fit(self, X: Any, y: Any, groups: Any = None) -> Self:
+        self.model_ = clone(self.model).fit(X, self._outcome(y), **self._groups("fit", groups))
+        return self
+
+    def fit_grid(self, X: Any, y: Any, settings: list[dict[str, Any]], groups: Any = None) -> list[Self]:
+        copies = [clone(self).set_params(**setting) for setting in settings]
+        if (
+            not hasattr(self.model, "fit_grid")
+            or self._groups("fit", groups).keys() != self._groups("fit_grid", groups).keys()
+        ):
+            return [copy.fit(X, y, groups) for copy in copies]
+        own = [copy.model.get_params(deep=False) for copy in copies]
+        models = clone(self.model).fit_grid(X, self._outcome(y), own, **self._groups("fit_grid", groups))
+        for copy, model in zip(copies, models, strict=True):
+            vars(copy).update(vars(self), model=copy.model, model_=model)
+        return copies
+
+    def __getattr__(self, name: str) -> Any:
+        if name in ("selected_", "weights_", "tuned_") and "model_" in vars(self):
+            return getattr(self.model_, name)
+        raise AttributeError(name)
+
+    def _outcome(self, y: Any) -> Any:
+        return y
+
+    def _groups(self, method: str, groups: Any) -> dict[str, Any]:
+        return {"groups": groups} if groups is not None and names_groups(type(self.model), method) else {}
+
+
+class SelectedBy(_Around):
+    """Keep the columns that a sparse model, such as the lasso, uses."""
+
+    def transform(self, X: pd.DataFrame) -> pd.DataFrame:
+        return X.iloc[:, np.sort(self.selected_)]
+
+
+class StandardOutcome(RegressorMixin, _Around):
+    """Fit to the standardised outcome: CVST has no intercept, and one grid of penalties then suits any units."""
+
+    def predict(self, X: Any) -> Matrix:
+        return self.model_.predict(X) * self.spread_ + self.centre_
+
+    def _outcome(self, y: Any) -> Matrix:
+        values = np.asarray(y, dtype=float)
+        self.centre_, self.spread_ = values.mean(), values.std(ddof=1) or 1.0
+        return (values - self.centre_) / self.spread_
+
+
+class BestPrefix(BaseEstimator):
+    """Rank columns by F score, and keep the top 1, 2, ... with the best pooled CV accuracy; on a tie, the fewest."""
+
+    def __init__(self, model: Any, cv: Any = 5) -> None:
+        self.model = model
+        self.cv = cv
+
+    def fit(self, X: pd.DataFrame, y: pd.Series, groups: Any = None) -> Self:
+        ranking = FScoreFilter(X.shape[1]).fit(X, y)
+        x, codes = X.to_numpy(), pd.Categorical(y).codes
+        splits = inner_splits(self.cv, X, y, groups, classify=True, random_state=None)
+
+        def accuracy(columns: Matrix) -> float:
+            part = x[:, np.sort(columns)]
+            hits = [clone(self.model).fit(part[a], codes[a]).predict(part[b]) == codes[b] for a, b in splits]
+            return float(np.concatenate(hits).mean())
+
+        order = ranking.selected_
+        curve = [accuracy(order[:k]) for k in range(1, len(order) + 1)]
+        self.selected_ = order[: int(np.argmax(curve)) + 1]
+        self.weights_ = ranking.scores_[self.selected_]
+        table = {"k": range(1, len(order) + 1), "feature": X.columns[order], "f_score": ranking.scores_[order]}
+        self.details_ = {"top_k": pd.DataFrame(table).assign(accuracy=curve)}
+        return self
+
+    def transform(self, X: pd.DataFrame) -> pd.DataFrame:
+        return X.iloc[:, np.sort(self.selected_)]
