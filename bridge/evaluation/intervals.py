@@ -7,7 +7,7 @@ import numpy as np
 from scipy.special import betaincinv, ndtri, stdtrit
 
 from bridge.base import Matrix
-from bridge.evaluation.metrics import METRICS
+from bridge.evaluation.metrics import CLASSIFICATION, METRICS
 
 TAIL = 0.025
 Z = float(ndtri(1 - TAIL))
@@ -27,9 +27,28 @@ class Interval(NamedTuple):
     widened: bool = False
 
 
-def variance_factor(folds: int, test_to_train: float) -> float:
-    """Nadeau and Bengio's: the variance of a mean over overlapping folds, per unit of variance between folds."""
-    return 1 / folds + test_to_train
+class Correction(NamedTuple):
+    """The variance of a mean over folds, per unit of variance between them; and its degrees of freedom."""
+
+    factor: float
+    freedom: int
+
+    @classmethod
+    def textbook(cls, folds: int, test_to_train: float) -> "Correction":
+        """Nadeau and Bengio's."""
+        return cls(1 / folds + test_to_train, folds - 1)
+
+    @classmethod
+    def resampled(cls, folds: int, test_to_train: float) -> "Correction":
+        """The same, counting only as many folds as one pass through the data holds.
+
+        Repeats add no subjects. Counted in full, 10 x 10 folds give intervals that miss one time in five.
+        """
+        return cls.textbook(min(folds, max(round(1 + 1 / test_to_train), 2)), test_to_train)
+
+    @classmethod
+    def pooled(cls, folds: int) -> "Correction":
+        return cls(POOLED_INFLATION / folds, folds - 1)
 
 
 def exact_interval(successes: float, trials: float) -> tuple[float, float]:
@@ -56,20 +75,19 @@ def resampled_interval(metric: str, scores: Matrix, test_to_train: float, subjec
     if len(scores) < 2:
         return Interval(nan, nan)
     mean, limits = float(scores.mean()), METRICS[metric]
-    error = sqrt(scores.var(ddof=1) * variance_factor(len(scores), test_to_train))
-    half = float(stdtrit(len(scores) - 1, 1 - TAIL)) * error
-    plain = max(mean - half, limits.lowest), min(mean + half, limits.highest)
-    low, high = plain
-    if metric in PROPORTIONS:
-        # Stratified folds hide the doubt about the classes' shares: always guessing one class scores alike in all.
-        half = Z * sqrt(max(mean * (1 - mean), 0) / subjects)
-        low, high = max(min(low, mean - half), 0.0), min(max(high, mean + half), 1.0)
-    if limits.task == "classification" and metric != "brier":
-        # No score earns a better bound than a faultless one does.
-        faultless = exact_interval(subjects, subjects)[0]
+    spread, (factor, freedom) = float(scores.std(ddof=1)), Correction.resampled(len(scores), test_to_train)
+    half = float(stdtrit(freedom, 1 - TAIL)) * spread * sqrt(factor)
+    low, high = plain = max(mean - half, limits.lowest), min(mean + half, limits.highest)
+    # No score earns a better bound than a faultless one does.
+    faultless = exact_interval(subjects, subjects)[0]
+    if limits.task == CLASSIFICATION:
+        if metric in PROPORTIONS or spread < ROUNDING:
+            # Stratified folds hide the doubt about the classes' shares: guessing one class scores alike in all.
+            half = Z * sqrt(max(mean * (1 - mean), 0) / subjects)
+            low, high = max(min(low, mean - half), 0.0), min(max(high, mean + half), 1.0)
         low, high = min(low, faultless), max(high, 1 - faultless)
-    elif metric == "brier":
-        high = max(high, exact_interval(0, subjects)[1])
+    elif metric == "correlation" and low > 1 - ROUNDING:
+        low = faultless
     return Interval(low, high, (low, high) != plain)
 
 

@@ -1,7 +1,7 @@
 """Tests between models, and against chance."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Sequence
 from itertools import combinations, pairwise
 from math import nan, sqrt
 from typing import Any
@@ -12,7 +12,7 @@ from scipy.special import bdtrc, stdtr
 
 from bridge.base import Matrix
 from bridge.errors import InputError, unknown
-from bridge.evaluation.intervals import POOLED_INFLATION, ROUNDING, variance_factor
+from bridge.evaluation.intervals import ROUNDING, Correction
 from bridge.evaluation.metrics import CLASSIFICATION, HEADLINE, METRICS, NAMES
 from bridge.evaluation.paper_statistics import student_t
 from bridge.evaluation.records import Record, records_of
@@ -20,7 +20,9 @@ from bridge.results.result import Result
 from bridge.results.schema import KEYS, TABLES
 
 CORRECTED, STUDENT, BINOMIAL, PERMUTATION = "corrected resampled t", "Student's t", "binomial", "permutation"
-PAPERS_KIND = "the papers' kind of test: it takes {} to be independent, so its interval is too narrow and P too small"
+TEXTBOOK = "Nadeau-Bengio t"
+REPEATS_IN_FULL = "the textbook correction, which counts every repeat's folds: P is too small on small cohorts"
+PAPERS_KIND = "the papers' kind of test: it takes {} to be independent, so its spread is too narrow and P too small"
 DIFFERENT_FOLDS = "A paired test needs scores from the same data and folds, and these differ. Evaluate them in one run."
 
 Row = dict[str, Any]
@@ -35,16 +37,16 @@ def holm(p: Any) -> Matrix:
     return adjusted
 
 
-def paired_t(differences: Matrix, factor: float, subjects: int) -> tuple[float, float]:
-    """The statistic and two-sided P of a mean difference whose variance is `factor` times that between folds."""
+def paired_t(differences: Matrix, correction: Correction, subjects: int) -> tuple[float, float]:
+    """The statistic and two-sided P of a mean difference between two models' scores."""
     if len(differences) < 2:
         return nan, nan
     mean, spread = float(differences.mean()), float(differences.std(ddof=1))
     if np.abs(differences).max() < ROUNDING:
         return 0.0, 1.0
     # The same gap in every fold is no proof of certainty: take the error of a count of subjects instead.
-    error = spread * sqrt(factor) if spread > ROUNDING else sqrt(abs(mean) / subjects)
-    return mean / error, float(2 * stdtr(len(differences) - 1, -abs(mean / error)))
+    error = spread * sqrt(correction.factor) if spread > ROUNDING else sqrt(abs(mean) / subjects)
+    return mean / error, float(2 * stdtr(correction.freedom, -abs(mean / error)))
 
 
 def model_tests(records: list[Record], metrics: Sequence[str] | None = None) -> pd.DataFrame:
@@ -52,8 +54,9 @@ def model_tests(records: list[Record], metrics: Sequence[str] | None = None) -> 
     rows: list[Row] = []
     for family in _grouped(records, "toolchain", "arm", "outcome"):
         names = _tested_metrics(family, metrics)
-        rows += _family_tests(family, "blocks", "model", lambda group: combinations(group, 2), names)
-        rows += _family_tests(family, "model", "blocks", lambda group: ((b, a) for a, b in pairwise(group)), names)
+        rivals = [pair for group in _grouped(family, "blocks") for pair in combinations(group, 2)]
+        steps = [(after, before) for group in _grouped(family, "model") for before, after in pairwise(group)]
+        rows += _pair_tests(rivals, "model", names) + _pair_tests(steps, "blocks", names)
         rows += _adjusted([_against_guessing(record) for record in family if record.task == CLASSIFICATION])
     return pd.DataFrame(rows, columns=TABLES["tests"])
 
@@ -114,49 +117,43 @@ def _tested_metrics(family: list[Record], asked: Sequence[str] | None = None) ->
     return [NAMES[task][0 if usable else 1]]
 
 
-def _family_tests(
-    family: list[Record], same: str, differing: str, pair_up: Callable[[list[Record]], Iterator], metrics: list[str]
-) -> list[Row]:
-    return _pair_tests([pair for group in _grouped(family, same) for pair in pair_up(group)], differing, metrics)
-
-
 def _pair_tests(pairs: list[tuple[Record, Record]], differing: str, metrics: list[str]) -> list[Row]:
-    rows = []
+    """Each kind of test on each metric is adjusted over all the pairs."""
+    kinds = defaultdict(list)
     for metric in metrics:
         scores = {record: record.scores[metric].to_dict() for record in {record for pair in pairs for record in pair}}
-        both = [_two_tests(first, second, scores, differing, metric) for first, second in pairs]
-        rows += _adjusted([corrected for corrected, _ in both]) + _adjusted([student for _, student in both])
-    return rows
+        for first, second in pairs:
+            for row in _tests_of_pair(first, second, scores):
+                if differing == "blocks":
+                    row["note"] = "; ".join(filter(None, ["the gain over the blocks before", row["note"]]))
+                kinds[metric, row["test"]].append(
+                    {**first.key, "against": second.key[differing], "metric": metric, **row}
+                )
+    return [row for rows in kinds.values() for row in _adjusted(rows)]
 
 
-def _two_tests(
-    first: Record, second: Record, scores: dict[Record, dict[Any, float]], differing: str, metric: str
-) -> tuple[Row, Row]:
-    row = {**first.key, "against": second.key[differing], "metric": metric, "p": nan}
+def _tests_of_pair(first: Record, second: Record, scores: dict[Record, dict[Any, float]]) -> list[Row]:
     shared = [fold for fold in first.test_rows if fold in second.test_rows]
     if any(first.test_rows[fold] != second.test_rows[fold] for fold in shared):
-        return _refused(row, DIFFERENT_FOLDS)
+        return [{"test": CORRECTED, "p": nan, "note": DIFFERENT_FOLDS}]
     a, b = (np.array([scores[record][fold] for fold in shared]) for record in (first, second))
     scored = ~np.isnan(a - b)
     a, b, folds = a[scored], b[scored], int(scored.sum())
     if folds < 2:
-        return _refused(row, "not tested: fewer than two folds were scored by both")
-    notes = [] if differing == "model" else ["the gain over the blocks before"]
-    if folds < max(len(first.scores), len(second.scores)):
-        notes.append(f"on the {folds} folds that both scored")
-    factor = POOLED_INFLATION / first.folds_per_repeat if first.pooled else variance_factor(folds, first.test_to_train)
-    row["difference"] = float((a - b).mean())
-    t, p = paired_t(a - b, factor, first.subjects)
-    student = student_t(a, b)
-    papers = "; ".join([*notes, PAPERS_KIND.format("folds")])
-    return (
-        {**row, "test": CORRECTED, "statistic": t, "p": p, "note": "; ".join(notes)},
-        {**row, "test": STUDENT, "statistic": student.statistic, "p": student.p, "note": papers},
-    )
+        return [{"test": CORRECTED, "p": nan, "note": "not tested: fewer than two folds were scored by both"}]
+    notes = [f"on the {folds} folds that both scored"] if folds < max(len(first.scores), len(second.scores)) else []
 
+    def row(test: str, found: tuple[float, float], *caveat: str) -> Row:
+        numbers = {"difference": float((a - b).mean()), "statistic": found[0], "p": found[1]}
+        return {"test": test, **numbers, "note": "; ".join([*notes, *caveat])}
 
-def _refused(row: Row, reason: str) -> tuple[Row, Row]:
-    return {**row, "test": CORRECTED, "note": reason}, {**row, "test": STUDENT, "note": reason}
+    ours, textbook = Correction.resampled(folds, first.test_to_train), Correction.textbook(folds, first.test_to_train)
+    if first.pooled:
+        ours = textbook = Correction.pooled(min(folds, first.folds_per_repeat))
+    rows = [row(CORRECTED, paired_t(a - b, ours, first.subjects))]
+    if textbook != ours:
+        rows.append(row(TEXTBOOK, paired_t(a - b, textbook, first.subjects), REPEATS_IN_FULL))
+    return [*rows, row(STUDENT, student_t(a, b), PAPERS_KIND.format("folds"))]
 
 
 def _against_guessing(record: Record) -> Row:

@@ -19,6 +19,7 @@ __all__ = ["permutation_tests", "summarise"]
 
 CONFUSION = [*KEYS, "truth", "predicted", "count"]
 RESAMPLED = "mean over folds; corrected resampled 95% interval"
+REPEATED = ", counting the folds of one repeat"
 WIDENED = ", widened to what this many subjects can support"
 POOLED = "pooled over folds too small to score alone; 95% interval widened because their predictions are dependent"
 OPTIMISTIC = "optimistic: test rows took part in a learned step, as in the paper"
@@ -66,7 +67,9 @@ def _by_fold(record: Record, metric: str) -> dict[str, Any] | None:
         "estimate": scores.mean(),
         "low": low,
         "high": high,
-        "method": RESAMPLED + WIDENED * widened if several else "one fold, so no interval",
+        "method": RESAMPLED + REPEATED * (folds > record.folds_per_repeat) + WIDENED * widened
+        if several
+        else "one fold, so no interval",
         "sd": scores.std(ddof=1) if several else nan,
         "folds": len(scores),
         "note": f"undefined in {folds - len(scores)} of {folds} folds" if len(scores) < folds else "",
