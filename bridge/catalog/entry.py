@@ -35,6 +35,8 @@ class Entry:
     differences: str = ""
     # Tells apart entries that share a class, such as lasso and elastic net.
     covers: Callable[[Any], bool] = lambda original: True
+    # Where the method depends on a parameter, such as a pasted command: the entry for this very original.
+    resolve: Callable[[Any], "Entry"] | None = None
     # (original, twin), unfitted, with both stopping rules tightened; `tolerance` then applies to that pair too.
     tighten: Callable[[Any], tuple[BaseEstimator, BaseEstimator]] | None = None
     # Given the fitted original, X and y: why the problem has no unique answer, if it has none.

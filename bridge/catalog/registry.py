@@ -30,7 +30,7 @@ def entry_for(original: Any) -> Entry:
     for kind in type(original).__mro__:
         for entry in entries().values():
             if kind in (type(entry.classifier), type(entry.regressor)) and entry.covers(original):
-                return entry
+                return entry.resolve(original) if entry.resolve else entry
     raise InputError(f"{type(original).__name__} has no entry in the catalog, so it has no twin.")
 
 

@@ -15,6 +15,8 @@ _HOMES = {
     "PerceptronRegressor": "perceptron",
     "Stump": "stump",
     "WekaFolds": "weka_folds",
+    "NetworkClassifier": "dense_network",
+    "NetworkRegressor": "dense_network",
     "EntropyTree": "weka_trees",
     "WekaForest": "weka_trees",
     "WekaForestRegressor": "weka_trees",

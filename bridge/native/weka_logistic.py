@@ -1,5 +1,7 @@
 """The twin of WEKA's Logistic: its filters in front of scikit-learn's LogisticRegression."""
 
+from typing import Any
+
 import numpy as np
 from sklearn.linear_model import LogisticRegression
 
@@ -29,7 +31,8 @@ class WekaLogistic(Probabilities, Weighted):
         self._mean, deviation = weighted_moments(design, weights)
         used = (np.ptp(design, axis=0) > 0) & ~np.isin(self._binarised.sources, useless)
         self._factor = used / (1 if self.do_not_standardize_attributes else deviation)
-        self.estimator_ = solver(self.ridge).fit(self._scaled(data.x), data.y, sample_weight=data.weights)
+        regression = LogisticRegression(**solver_settings(self.ridge))
+        self.estimator_ = regression.fit(self._scaled(data.x), data.y, sample_weight=data.weights)
 
     def _scaled(self, x: Matrix) -> Matrix:
         return (self._binarised(x) - self._mean) * self._factor
@@ -38,6 +41,6 @@ class WekaLogistic(Probabilities, Weighted):
         return self.estimator_.predict_proba(self._scaled(x))
 
 
-def solver(ridge: float) -> LogisticRegression:
+def solver_settings(ridge: float) -> dict[str, Any]:
     """Conjugate gradients cope with the singular Hessian that a 0/1 column for every level brings."""
-    return LogisticRegression(C=1 / (2 * ridge) if ridge else np.inf, solver="newton-cg", tol=1e-10, max_iter=1000)
+    return {"C": 1 / (2 * ridge) if ridge else np.inf, "solver": "newton-cg", "tol": 1e-10, "max_iter": 1000}

@@ -5,7 +5,7 @@ from typing import Any
 from bridge.weka.bayes import NaiveBayes
 from bridge.weka.functions import SMO, Logistic, MultilayerPerceptron, MultilayerPerceptronRegressor
 from bridge.weka.meta import LogitBoost
-from bridge.weka.options import Choice, join, read_command
+from bridge.weka.options import Choice, full_name, join, read_command
 from bridge.weka.scheme import ClassModel, Model, NumberModel
 from bridge.weka.trees import J48, DecisionStump, RandomForest, RandomForestRegressor
 from bridge.weka.words import GENERAL, options_in, partition
@@ -39,8 +39,13 @@ class Regressor(_Command, NumberModel):
         self.command = command
 
 
+def as_named(model: Any) -> Any:
+    """A pasted command as its class with named parameters, where it has one; anything else as it is."""
+    return (model.named() or model) if isinstance(model, _Command) else model
+
+
 def _named(words: list[str], kinds: tuple[type[Model], ...]) -> Model | None:
-    kind = next((kind for kind in kinds if f".{kind.scheme}".endswith("." + words[0].lstrip("."))), None)
+    kind = next((kind for kind in kinds if kind.scheme == full_name(words[0])), None)
     if kind is None:
         return None
     own, passed_on = partition(words[1:])

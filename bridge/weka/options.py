@@ -3,8 +3,10 @@
 import re
 from collections.abc import Iterable
 from dataclasses import dataclass
+from functools import cache
 from importlib.resources import files
 from typing import Any
+from zipfile import ZipFile
 
 import numpy as np
 
@@ -91,4 +93,22 @@ def read_command(command: Any) -> list[str]:
             raise unknown("WEKA set-up", name, config_names())
         command = (CONFIGS / f"{name}.conf").read_text("utf-8")
     preamble = PREAMBLE.match(command)
-    return split(command[preamble.end() if preamble else 0 :])
+    scheme, *options = split(command[preamble.end() if preamble else 0 :]) or [""]
+    return [full_name(scheme), *options]
+
+
+def full_name(name: str) -> str:
+    """The class that a name such as J48 or trees.J48 stands for."""
+    if name.startswith("weka."):
+        return name
+    matches = [full for full in _classes() if full.endswith("." + name.lstrip("."))]
+    if len(matches) != 1:
+        raise unknown("WEKA classifier", name, matches or [full.rsplit(".", 1)[1] for full in _classes()], most=12)
+    return matches[0]
+
+
+@cache
+def _classes() -> list[str]:
+    with ZipFile(str(files("weka") / "lib" / "weka.jar")) as jar:
+        paths = [path for path in jar.namelist() if re.fullmatch(r"weka/classifiers/[a-z]+/\w+\.class", path)]
+    return [path.removesuffix(".class").replace("/", ".") for path in paths if "/evaluation/" not in path]

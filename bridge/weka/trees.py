@@ -13,9 +13,6 @@ class J48(ClassModel):
         "confidence_factor": "-C",
         "min_num_obj": "-M",
         "unpruned": "-U",
-        "reduced_error_pruning": "-R",
-        "num_folds": "-N",
-        "seed": "-Q",
         "binary_splits": "-B",
         "collapse_tree": "-O",
         "subtree_raising": "-S",
@@ -29,9 +26,6 @@ class J48(ClassModel):
         confidence_factor: float = 0.25,
         min_num_obj: int = 2,
         unpruned: bool = False,
-        reduced_error_pruning: bool = False,
-        num_folds: int = 3,
-        seed: int = 1,
         binary_splits: bool = False,
         collapse_tree: bool = True,
         subtree_raising: bool = True,
@@ -43,9 +37,6 @@ class J48(ClassModel):
         self.confidence_factor = confidence_factor
         self.min_num_obj = min_num_obj
         self.unpruned = unpruned
-        self.reduced_error_pruning = reduced_error_pruning
-        self.num_folds = num_folds
-        self.seed = seed
         self.binary_splits = binary_splits
         self.collapse_tree = collapse_tree
         self.subtree_raising = subtree_raising
@@ -72,11 +63,10 @@ class J48(ClassModel):
         return self._detail("graph")
 
     def _written(self, options: dict[str, str | Choice]) -> list[str]:
-        # WEKA refuses the settings of a kind of pruning that is not in use, even at their defaults.
-        idle = ["confidence_factor"] if self.unpruned or self.reduced_error_pruning else []
-        idle += [] if self.reduced_error_pruning else ["num_folds", "seed"]
-        left_out = [name for name in idle if getattr(self, name) == self.defaults()[name]]
-        return super()._written({name: option for name, option in options.items() if name not in left_out})
+        if self.unpruned and self.confidence_factor == self.defaults()["confidence_factor"]:
+            # WEKA refuses -C beside -U, even at its default.
+            options = {name: option for name, option in options.items() if name != "confidence_factor"}
+        return super()._written(options)
 
 
 class DecisionStump(ClassModel):

@@ -28,7 +28,7 @@ BOOSTED = weka.LogitBoost(weka.MultilayerPerceptron(learning_rate=0.01, momentum
 CASES = [
     (weka.J48(), f"{W}trees.J48", 3),
     (weka.J48(unpruned=True, use_laplace=True, collapse_tree=False), f"{W}trees.J48 -U -A -O", 2),
-    (weka.J48(reduced_error_pruning=True, seed=4), f"{W}trees.J48 -R -Q 4", 3),
+    (weka.J48(0.1, 4, binary_splits=True), f"{W}trees.J48 -C 0.1 -M 4 -B", 3),
     (weka.NaiveBayes(), f"{W}bayes.NaiveBayes", 3),
     (weka.Logistic(ridge=0.1), f"{W}functions.Logistic -R 0.1", 3),
     (weka.SMO(), f"{W}functions.SMO", 2),
@@ -76,7 +76,8 @@ def test_the_summary_and_the_tree_are_wekas_printout(tmp_path):
 def test_the_wrapper_selects_as_on_the_command_line(learner, base, classes, tmp_path):
     X, y = mixed(classes)
     data = write_arff(tmp_path / "data.arff", X.assign(outcome=y))
-    printed = run_weka("weka.attributeSelection.WrapperSubsetEval", "-i", data, "-B", base)
+    search = "weka.attributeSelection.BestFirst"
+    printed = run_weka("weka.attributeSelection.WrapperSubsetEval", "-i", data, "-s", search, "-B", base)
     wrapper = weka.BestFirstWrapper(learner).fit(X, y)
     assert ",".join(map(str, wrapper.selected_ + 1)) == re.search(r"Selected attributes: ([\d,]+)", printed)[1]
     assert abs(wrapper.merit_) == pytest.approx(float(re.search(r"subset found: +(\S+)", printed)[1]), abs=5e-4)

@@ -1,0 +1,98 @@
+"""WEKA's J48, stump and random forest."""
+
+from typing import Any
+
+from sklearn.ensemble import RandomForestClassifier, RandomForestRegressor
+from sklearn.tree import DecisionTreeClassifier
+
+from bridge import native, weka
+from bridge.catalog.entry import Entry, Step
+from bridge.catalog.r_translation import by_task
+from bridge.catalog.weka_translation import carried_over, has_gaps, pipeline_recipe
+
+
+def _j48_twin(original: Any) -> Any:
+    return native.EntropyTree(original.min_num_obj)
+
+
+def _j48_steps(original: Any, X: Any, y: Any) -> list[Step]:
+    return [
+        Step("split by entropy", DecisionTreeClassifier(criterion="entropy")),
+        Step("keep min_num_obj rows in each leaf; the rest of the gap is C4.5 against CART", _j48_twin(original)),
+    ]
+
+
+def _forest_twin(original: Any) -> Any:
+    kind = by_task(original, native.WekaForest, native.WekaForestRegressor)
+    return carried_over(original, kind, idle=("break_ties_randomly", "compute_attribute_importance", "-num-slots"))
+
+
+def _forest_class(original: Any) -> Any:
+    return by_task(original, RandomForestClassifier, RandomForestRegressor)
+
+
+def _forest_default(original: Any) -> Any:
+    forest = _forest_class(original)(original.num_iterations, max_depth=original.max_depth or None)
+    return forest.set_params(max_features=original.num_features) if original.num_features > 0 else forest
+
+
+def _forest_steps(original: Any, X: Any, y: Any) -> list[Step]:
+    tried = _forest_twin(original).settings(original.n_features_in_, original.n_features_in_)["max_features"]
+    return [
+        Step("try int(log2(columns)) + 1 columns at a split", _forest_default(original).set_params(max_features=tried)),
+        Step(by_task(original, "split by entropy", "use WEKA's other settings"), _forest_twin(original)),
+    ]
+
+
+def _forest_recipe(original: Any) -> str | None:
+    settings = _forest_twin(original).settings(original.n_features_in_, original.n_features_in_)
+    forest = _forest_class(original), settings | by_task(original, {"criterion": "entropy"}, {})
+    return pipeline_recipe(original, [forest], by_task(original, "predict_proba", "predict"))
+
+
+def _forest_gap(original: Any, X: Any, y: Any) -> str | None:
+    if any(len(levels) > 2 for levels in original.columns_.levels.values()):
+        return "WEKA gives each level of a category its own branch; scikit-learn splits one level from the rest."
+    if has_gaps(X):
+        return "WEKA sends a row with a missing value down both branches; the twin fills in the mean."
+    return None
+
+
+ENTRIES = [
+    Entry(
+        name="j48",
+        title="WEKA's C4.5 tree",
+        classifier=weka.J48(),
+        twin=_j48_twin,
+        default=lambda original: DecisionTreeClassifier(min_samples_leaf=original.min_num_obj),
+        match="analogue",
+        tolerance_reason="Two trees with the same splits would differ only by rounding.",
+        differences=(
+            "CART is not C4.5, which ranks splits by gain ratio, gives each level of a category a branch, "
+            "shares rows with missing values between branches, and prunes."
+        ),
+        steps=_j48_steps,
+    ),
+    Entry(
+        name="stump",
+        title="WEKA's tree of one split",
+        classifier=weka.DecisionStump(),
+        twin=lambda original: carried_over(original, native.Stump),
+        default=lambda original: DecisionTreeClassifier(max_depth=1),
+        differences="WEKA splits by entropy, and has a third branch for missing values.",
+    ),
+    Entry(
+        name="weka-random-forest",
+        title="WEKA's random forest",
+        classifier=weka.RandomForest(),
+        regressor=weka.RandomForestRegressor(),
+        twin=_forest_twin,
+        default=_forest_default,
+        match="distribution",
+        tolerance_reason="The random numbers differ, so the verdict rests on several seeds a side.",
+        differences="Categories of more than two levels and missing values are split otherwise.",
+        expected_gap=_forest_gap,
+        steps=_forest_steps,
+        recipe=_forest_recipe,
+    ),
+]
