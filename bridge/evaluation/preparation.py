@@ -14,7 +14,7 @@ from sklearn.utils.validation import check_is_fitted
 
 from bridge.base import levels_of
 from bridge.errors import InputError, listing, unknown
-from bridge.tables.frames import Array, columns_at, distinct_names, is_number
+from bridge.tables.frames import Array, columns_at, distinct_names, is_number, numbers_at
 from bridge.tables.labels import level_keys
 
 IMPUTATIONS = ("median", "mean", "half-minimum", "knn")
@@ -223,12 +223,10 @@ def _as_frame(X: Any) -> pd.DataFrame:
 
 
 def _matrix(table: pd.DataFrame, positions: Array) -> Array:
-    whole = len(positions) == table.shape[1] and (np.diff(positions) > 0).all()
-    part = table if whole else table.take(positions, axis=1)
     try:
-        return part.to_numpy(dtype=float)
+        return numbers_at(table, positions)
     except (TypeError, ValueError):
-        names = listing(part.columns[~is_number(part)])
+        names = listing(table.columns[positions[~is_number(table)[positions]]])
         raise InputError(f"Columns that held numbers in training must do so again; found text in {names}.") from None
 
 

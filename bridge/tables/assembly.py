@@ -12,6 +12,7 @@ from bridge.errors import InputError, listing
 from bridge.tables.dataset import Dataset
 from bridge.tables.frames import columns_at, distinct_names, is_number, numbers_at, with_columns
 from bridge.tables.identifiers import identifier_columns, is_subject_name, own_group_where_missing
+from bridge.tables.labels import is_below_limit
 from bridge.tables.leaks import check_leaks
 from bridge.tables.limits import check_size
 from bridge.tables.outcome import positive_class, require_variation, typed_outcome
@@ -19,6 +20,7 @@ from bridge.tables.patterns import Names, as_list, find_column, find_columns
 
 # Marks, in a DataFrame's attrs, the columns that the user has vouched for, so that `data.X` passes the guards again.
 KEPT = "kept"
+_MOST_CODES = 10
 
 
 def as_dataset(
@@ -62,11 +64,8 @@ def as_dataset(
         notes.append(without_outcome(table.index[~rows]))
     check_features(features)
     if outcome is not None:
-        if positive is None and task != "regression":
-            positive = getattr(y, "attrs", {}).get("positive")
-        outcome = typed_outcome(outcome[rows].set_axis(features.index), task)
-        require_variation(outcome)
-        outcome.attrs["positive"] = positive = positive_class(outcome, positive)
+        outcome = _outcome(outcome[rows].set_axis(features.index), getattr(y, "attrs", {}), task, positive)
+        positive = outcome.attrs["positive"]
         notes += check_leaks(features, outcome, kept)
     if subjects is not None:
         subjects = _complete(subjects[rows].set_axis(features.index))
@@ -78,6 +77,19 @@ def as_dataset(
 
 def without_outcome(samples: pd.Index) -> str:
     return f"Left out {len(samples):,} samples without an outcome: {listing(samples, 5)}."
+
+
+def _outcome(values: pd.Series, earlier: Mapping[str, Any], task: str | None, positive: Any) -> pd.Series:
+    """What an earlier reading decided, and left in the Series' attrs, holds for as long as it fits the values."""
+    y = typed_outcome(values, task or (earlier.get("task") if values.dtype.kind == "f" else None))
+    require_variation(y)
+    if y.dtype.kind == "f":
+        y.attrs = {"task": "regression", "positive": positive_class(y, positive)}
+    else:
+        if positive is None and earlier.get("positive") in y.cat.categories.tolist():
+            positive = earlier["positive"]
+        y.attrs = {"positive": positive_class(y, positive)}
+    return y
 
 
 def _revised(
@@ -160,15 +172,15 @@ def _typed(table: pd.DataFrame) -> pd.DataFrame:
 
 
 def _typed_column(column: pd.Series) -> pd.Series:
+    """Text that spells many different numbers is numbers; other text is categories."""
     if column.dtype.kind in "mMc":
-        raise InputError(
-            f"Features are numbers or categories; {column.name!r} holds {column.dtype}. Convert or drop it."
-        )
+        raise InputError(f"Features are numbers or categories; {column.name!r} is {column.dtype}. Convert or drop it.")
     numbers = pd.to_numeric(column, errors="coerce")
-    words = column[numbers.isna() & column.notna()]
-    if words.empty:
+    words = column[numbers.isna() & column.notna()].astype("str")
+    measured = numbers.nunique() > max(_MOST_CODES, words.nunique())
+    if words.empty and (measured or pd.api.types.infer_dtype(column) != "string"):
         return numbers.astype(float)
-    if numbers.nunique() > max(10, words.nunique()):
+    if measured or (numbers.notna().any() and any(map(is_below_limit, words.unique()))):
         raise InputError(
             f"Column {column.name!r} mixes numbers with text ({listing(words.unique(), 3)}); replace the text with "
             "numbers or NaN, or make the column categorical."

@@ -9,6 +9,7 @@ import pandas as pd
 from bridge.tables.frames import Array, columns_at, distinct_names, is_number, numbers_at
 
 UNNAMED = "Unnamed: "
+_MOST_NUMBERED_LEVELS = 10
 
 
 @dataclass(frozen=True, eq=False)
@@ -45,10 +46,12 @@ class Cells:
             labels = [" ".join(str(level).split()) for level in values.categories]
             codes[:, j] = np.where(values.codes < 0, 0, values.codes.astype(int) + len(words))
             words += labels
-            if declared:
+            as_numbers = pd.to_numeric(labels, errors="coerce")
+            # R makes a factor of measurements that have one word among them.
+            if declared and not (np.isnan(as_numbers).any() and np.isfinite(as_numbers).sum() > _MOST_NUMBERED_LEVELS):
                 levels[names[j]] = labels
             else:
-                numbers[:, j] = np.append(pd.to_numeric(labels, errors="coerce"), np.nan)[values.codes]
+                numbers[:, j] = np.append(as_numbers, np.nan)[values.codes]
         return cls(names, numbers, codes, np.array(words, dtype=object), levels)
 
     def __len__(self) -> int:
@@ -84,12 +87,17 @@ class Cells:
     def without(self, names: list[str]) -> Self:
         return self.columns(~self.names.isin(names))
 
-    def turned(self) -> "Cells":
-        """Rows become columns: the first column gives the names, and the names become a first column, `sample`."""
+    def with_text(self, column: int, text: Array) -> Self:
+        numbers, codes = self.numbers.copy(), self.codes.copy()
+        numbers[:, column], codes[:, column] = np.nan, np.arange(len(text)) + len(self.words)
+        return replace(self, numbers=numbers, codes=codes, words=np.concatenate([self.words, text]))
+
+    def turned(self, heading: str) -> "Cells":
+        """Rows become columns: the first column gives the names, and the names become a first column."""
         samples = self.names[1:].to_numpy(dtype=object)
         numbers = np.vstack([np.full(len(samples), np.nan), self.numbers[:, 1:]]).T
         codes = np.vstack([np.arange(len(samples), dtype=np.int32) + len(self.words), self.codes[:, 1:]]).T
-        return Cells(column_names(["sample", *self.text(0)]), numbers, codes, np.concatenate([self.words, samples]))
+        return Cells(column_names([heading, *self.text(0)]), numbers, codes, np.concatenate([self.words, samples]))
 
     def beside(self, other: "Cells") -> "Cells":
         names = column_names([*self.names, *other.names])

@@ -85,8 +85,8 @@ class Dataset:
         if self.task == "regression":
             return [f"Outcome {self.y.name!r}: a number from {self.y.min():.4g} to {self.y.max():.4g}."]
         counts = ", ".join(f"{label} ({count:,})" for label, count in self.classes.items())
-        positive = "" if self.positive is None else f"; the positive class is {str(self.positive)!r}"
-        return [f"Outcome {self.y.name!r}: {counts}{positive}."]
+        positive = "no class is positive" if self.positive is None else f"the positive class is {str(self.positive)!r}"
+        return [f"Outcome {self.y.name!r}: {counts}; {positive}."]
 
     def __repr__(self) -> str:
         return "\n".join(self.describe())

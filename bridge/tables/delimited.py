@@ -115,7 +115,9 @@ def _evenness(lines: list[str], separator: str) -> float:
 
     csv.Sniffer is not used: titles mislead it, it takes decimal commas for separators, and long lines stall it.
     """
-    text = "".join(line for line in lines if separator in line)
+    text = "".join(lines)
+    if separator not in text:
+        return 0
     try:
         widths = Counter(len(_trimmed(row, separator)) for row in _rows(text, separator))
     except csv.Error:

@@ -143,18 +143,21 @@ def _open_workbook(path: Path, options: Options, notes: list[str]) -> dict[str, 
     for name, sheet in sheets.items():
         check_size(sheet.height, sheet.width, path.name)
         outlines[name] = sheet.height * sheet.width, [cell for row in sheet.to_python(nrows=10) for cell in row]
-    parts = {}
-    for name in _choose(outlines, path, options, notes):
-        rows = [_as_text(row) for row in sheets[name].to_python(skip_empty_area=False)]
-        at = find_header(rows[:HEAD_ROWS], path.name, options, notes)
-        sample = sample_of(rows[at + 1 : at + HEAD_ROWS])
-        mark = options.decimal or decimal_mark(sample, "", path.name)
-        parts[name] = parse_rows(rows[at + 1 :], CellParser(rows[at], mark, options, points_are_decimal=True))
-    return parts
+    chosen = _choose(outlines, path, options, notes)
+    return {name: _read_sheet(sheets[name].to_python(skip_empty_area=False), path, options, notes) for name in chosen}
 
 
-def _as_text(row: list[Any]) -> Row:
-    return [number_text(cell) if isinstance(cell, float) else str(cell) for cell in row]
+def _read_sheet(rows: list[list[Any]], path: Path, options: Options, notes: list[str]) -> Cells:
+    head = [_as_text(row, ".") for row in rows[:HEAD_ROWS]]
+    at = find_header(head, path.name, options, notes)
+    # Only numbers that were typed as text can be ambiguous.
+    typed = [[cell for cell in row if isinstance(cell, str)] for row in rows[at + 1 :]]
+    mark = options.decimal or decimal_mark(sample_of(typed), "", path.name)
+    return parse_rows((_as_text(row, mark) for row in rows[at + 1 :]), CellParser(head[at], mark, options))
+
+
+def _as_text(row: list[Any], mark: str) -> Row:
+    return [number_text(cell).replace(".", mark) if isinstance(cell, float) else str(cell) for cell in row]
 
 
 def _choose(outlines: dict[str, tuple[int, list[Any]]], path: Path, options: Options, notes: list[str]) -> list[str]:

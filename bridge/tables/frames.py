@@ -20,7 +20,9 @@ def columns_at(frame: pd.DataFrame, where: Array) -> list[pd.Series]:
 
 
 def numbers_at(frame: pd.DataFrame, where: Array) -> Array:
-    return frame.iloc[:, where].to_numpy(dtype=float, na_value=np.nan)
+    """The columns that a mask or positions choose, without a copy where that is the whole of a float table."""
+    whole = np.array_equal(np.flatnonzero(where) if where.dtype == bool else where, np.arange(frame.shape[1]))
+    return (frame if whole else frame.iloc[:, where]).to_numpy(dtype=float)
 
 
 def with_columns(frame: pd.DataFrame, changed: Mapping[str, Any]) -> pd.DataFrame:

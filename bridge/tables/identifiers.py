@@ -42,39 +42,48 @@ def own_group_where_missing(subjects: pd.Series) -> pd.Series:
 
 
 def identifier_columns(frame: pd.DataFrame) -> list[str]:
-    """Running row numbers, columns named as identifiers, and text that differs in nearly every row."""
+    """Running row numbers, columns named as identifiers, dates, and text that differs in nearly every row."""
     numeric = is_number(frame)
     named = np.array([is_identifier_name(name) for name in frame.columns.tolist()], dtype=bool)
-    found = _running_numbers(frame, numeric)
+    found = np.zeros(frame.shape[1], dtype=bool)
+    found[numeric] = counts_rows(numbers_at(frame, numeric))
     doubtful = np.flatnonzero((named | ~numeric) & ~found)
-    found[doubtful] = [_identifies(column) for column in columns_at(frame, doubtful)]
+    found[doubtful] = [identifies(column) for column in columns_at(frame, doubtful)]
     return frame.columns[found].tolist()
 
 
-def _identifies(column: pd.Series) -> bool:
+def identifies(column: pd.Series) -> bool:
     values = column.dropna()
     numeric = values.dtype.kind in "fiub"
+    if values.dtype.kind == "M":
+        return True
+    if not numeric and values.dtype != "category" and _are_measurements(values):
+        return False
     if values.empty or (numeric and (values.astype(float) % 1 != 0).any()):
         return False
     distinct = values.nunique()
     if _CERTAIN.fullmatch(str(column.name)) or is_subject_name(column.name):
         return distinct > min(2, len(values) - 1) and (distinct > 10 or distinct >= len(values) / 10)
     if is_identifier_name(column.name):
-        return distinct >= (0.95 if numeric else 0.5) * len(values) and distinct > 2
+        return distinct >= (0.95 if numeric else 0.5) * len(values) and distinct > min(2, len(values) - 1)
     return len(values) >= _FEWEST_ROWS and distinct > min(0.9 * len(values), max(20, len(column) / 2))
 
 
-def _running_numbers(frame: pd.DataFrame, numeric: Array) -> Array:
-    """Whole numbers that count the rows: up or down by one, shuffled, or rising with a few rows taken out."""
-    found = np.zeros(frame.shape[1], dtype=bool)
-    rows = len(frame)
+def _are_measurements(text: pd.Series) -> bool:
+    """Numbers that are stored as text, perhaps beside a <LOD, differ in every row too."""
+    return not is_identifier_name(text.name) and pd.to_numeric(text.iloc[:100], errors="coerce").notna().mean() > 0.5
+
+
+def counts_rows(numbers: Array) -> Array:
+    """Which columns number the rows: up or down by one, shuffled, or rising with a few rows taken out."""
+    found = np.zeros(numbers.shape[1], dtype=bool)
+    rows = len(numbers)
     if rows < _FEWEST_ROWS:
         return found
-    positions = np.flatnonzero(numeric)
-    head = np.sort(numbers_at(frame.iloc[:32], positions), axis=0)
+    head = np.sort(numbers[:32], axis=0)
     with np.errstate(invalid="ignore"):
-        positions = positions[(head == np.floor(head)).all(axis=0) & (np.diff(head, axis=0) > 0).all(axis=0)]
-        x = numbers_at(frame, positions)
+        positions = np.flatnonzero((head == np.floor(head)).all(axis=0) & (np.diff(head, axis=0) > 0).all(axis=0))
+        x = numbers[:, positions]
         steps = np.diff(x, axis=0)
         counting = (steps == 1).all(axis=0) | (steps == -1).all(axis=0)
         if rows >= 20:

@@ -11,8 +11,9 @@ from bridge.errors import InputError, listing
 from bridge.tables.cells import UNNAMED, Cells
 from bridge.tables.formats import Table
 from bridge.tables.frames import Array, distinct_names
-from bridge.tables.identifiers import is_identifier_name, is_row_counter_name
+from bridge.tables.identifiers import identifies, is_identifier_name, is_row_counter_name
 from bridge.tables.labels import label_key
+from bridge.tables.limits import check_size
 from bridge.tables.options import Options
 from bridge.tables.patterns import find_column
 from bridge.tables.tidying import loose_key
@@ -33,7 +34,7 @@ class _Key:
 
     name: str
     values: Array
-    counts_rows: bool
+    is_counter: bool
 
     @property
     def distinct(self) -> int:
@@ -45,9 +46,11 @@ def join(tables: list[Table], options: Options, measured: Collection[str], notes
     if options.id is not None:
         find_column(options.id, pd.Index([name for table in tables for name in table.cells.names]).unique())
     blocks = distinct_names(table.block for table in tables)
+    measured = {str(name).casefold() for name in measured}
     keys = [_keys(table.cells, options, measured) for table in tables]
     # A table with a row per sample leads one with a row per subject.
-    lead = next((i for i, own in enumerate(keys) if _has_repeated_subjects(own)), 0)
+    longer = [len(table.cells) > len(tables[0].cells) for table in tables]
+    lead = next((i for i, own in enumerate(keys) if _has_repeated_subjects(own) and (i == 0 or longer[i])), 0)
     cells, own = tables[lead].cells, keys[lead]
     columns = {blocks[lead]: cells.names.tolist()}
     rows = np.arange(len(cells))
@@ -65,6 +68,9 @@ def join(tables: list[Table], options: Options, measured: Collection[str], notes
                 notes.append(f"{table.source}: names that an earlier file has are numbered, {listing(renamed, 3)}.")
     if not len(cells):
         raise InputError(f"No sample is in all of {listing(table.source for table in tables)}; leave a file out.")
+    check_size(len(cells), len(cells.names) - 1, "The table")
+    if own and not own[0].name.startswith(UNNAMED):
+        notes.append(f"Samples are identified by {own[0].name!r}.")
     return Joined(cells, own[0].name if own else None, {name: columns[name] for name in blocks})
 
 
@@ -73,7 +79,7 @@ def _keys(cells: Cells, options: Options, measured: Collection[str]) -> list[_Ke
     folded = cells.names.str.casefold()
     if options.id is not None and options.id.casefold() in folded:
         name = find_column(options.id, cells.names)
-        return [_Key(name, cells.text(cells.names.get_loc(name)), counts_rows=False)]
+        return [_Key(name, cells.text(cells.names.get_loc(name)), is_counter=False)]
     keys = []
     for j in np.flatnonzero(cells.codes.any(axis=0) | (np.arange(len(folded)) < 4)):
         name = cells.names[j]
@@ -81,7 +87,7 @@ def _keys(cells: Cells, options: Options, measured: Collection[str]) -> list[_Ke
         if (named or j < 4) and folded[j] not in measured and _could_identify(cells, j, named):
             counting = is_row_counter_name(name) and (np.diff(cells.numbers[:, j]) == 1).all()
             keys.append(_Key(name, cells.text(j), bool(counting)))
-    return sorted(keys, key=lambda key: (key.counts_rows, not is_identifier_name(key.name), -key.distinct))
+    return sorted(keys, key=lambda key: (key.is_counter, not is_identifier_name(key.name), -key.distinct))
 
 
 def _could_identify(cells: Cells, j: int, named: bool) -> bool:
@@ -89,8 +95,7 @@ def _could_identify(cells: Cells, j: int, named: bool) -> bool:
     distinct = len(set(text) - {""})
     numeric = not np.isnan(numbers).all() and not (np.isnan(numbers) & (text != "")).any()
     if named:
-        fractions = numeric and (numbers != np.floor(numbers))[text != ""].any()
-        return distinct > min(2, len(text) - 1) and distinct >= len(text) / 10 and not (fractions and j > 0)
+        return identifies(pd.Series(numbers if numeric else np.where(text == "", None, text), name=cells.names[j]))
     if distinct < len(text):
         return False
     if not numeric:
@@ -124,7 +129,8 @@ def _match(lead: Table, own: list[_Key], table: Table, keys: list[_Key], notes: 
         )
     where = pd.Series(np.arange(len(b)), b)[~b.duplicated()].reindex(a, fill_value=-1).to_numpy()
     loosely = "" if set(left.values[matched]) <= set(right.values) else ", ignoring case, punctuation and leading zeros"
-    notes.append(f"{table.source}: {matched.sum():,} samples matched on {right.name!r}{loosely}.")
+    column = "its first column" if right.name.startswith(UNNAMED) else repr(right.name)
+    notes.append(f"{table.source}: {matched.sum():,} samples matched on {column}{loosely}.")
     for lost, has, lacks in ((left.values[~matched], lead, table), (right.values[~b.isin(a[matched])], table, lead)):
         if len(lost):
             notes.append(f"Left out {len(lost):,} samples of {has.source} not in {lacks.source}: {listing(lost)}.")
@@ -133,10 +139,10 @@ def _match(lead: Table, own: list[_Key], table: Table, keys: list[_Key], notes: 
 
 def _join_keys(table: Table, keys: list[_Key], other: Table) -> list[_Key]:
     """Row counters would join on row order. A first column that both tables name alike is a key too."""
-    keys = [key for key in keys if not key.counts_rows]
+    keys = [key for key in keys if not key.is_counter]
     first = table.cells.names[0]
     if not keys and first in other.cells.names and not is_row_counter_name(first):
-        key = _Key(first, table.cells.text(0), counts_rows=False)
+        key = _Key(first, table.cells.text(0), is_counter=False)
         keys = [key] if key.distinct == len(key.values) else []
     if not keys:
         raise InputError(

@@ -13,7 +13,8 @@ _MISSING = re.compile(r"|na|n/a|n\.a\.?|nan|nat|<na>|null|missing|\?|\.|[-–—
 # These could be labels, so they are missing only among numbers.
 _NO_NUMBER = re.compile(r"none|nil|unknown|unk|not (available|applicable|measured|done|recorded)|n\.?m\.?|\*+")
 _BELOW_LIMIT = re.compile(
-    r"[<≤].*|n[./ ]?[dqf]\.?|b?l?lo[dq]|b[dq]l|blq|not (detected|found|quantified)|undetect\w+|undetermined|below .*|traces?"
+    r"[<≤].*|n[./ ]?[dqf]\.?|b?l?lo[dq]|b[dq]l|blq|not (detected|found|quantified)|undetect\w+|undetermined"
+    r"|below .*|traces?"
 )
 _GENOTYPE = re.compile(r"([ACGTID])[/|: _]?([ACGTID])", re.IGNORECASE)
 _NO_CALL = re.compile(r"([0N?.])[/|: _]?\1|no ?call|nc", re.IGNORECASE)
@@ -33,7 +34,7 @@ def stands_for_no_number(word: str) -> bool:
 
 def label_key(label: Any) -> str:
     """What two spellings of one label share."""
-    text = "".join(unicodedata.normalize("NFKC", str(label)).split()).casefold()
+    text = "".join(unicodedata.normalize("NFKC", str(label)).split()).casefold().removesuffix(".")
     return re.sub(r"^(-?\d+)\.0+$", r"\1", text)
 
 

@@ -8,30 +8,20 @@ from bridge.errors import InputError, listing
 from bridge.tables.frames import Array, columns_at, is_number, numbers_at
 
 # The chance, over all columns of a table, that an innocent one is taken for a give-away.
-_FALSE_ALARM = 0.01
+_FALSE_ALARM = 0.02
 _COPY_CORRELATION = 0.9999
 _CELLS_AT_ONCE = 2_000_000
 
 
 def check_leaks(X: pd.DataFrame, y: pd.Series, keep: list[str]) -> list[str]:
     """Stop at columns that restate the outcome, unless kept. Return notes on those that only look suspicious."""
-    numeric = is_number(X)
-    separating: list[str] = []
     if isinstance(y.dtype, pd.CategoricalDtype):
-        codes = y.cat.codes.to_numpy().astype(int)
-        bar = np.log(_FALSE_ALARM / X.shape[1])
-        leaks = [str(c.name) for c in columns_at(X, ~numeric) if _log_chance(pd.factorize(c)[0], codes) < bar]
-        for column in columns_at(X, _screen(X, numeric, codes, classes=True)):
-            coded = column.nunique() <= codes.max() + 1
-            if coded and _log_chance(pd.factorize(column)[0], codes) < bar:
-                leaks.append(str(column.name))
-            else:
-                separating.append(str(column.name))
-        reason = "determines"
+        reason, (leaks, notes) = "determines", _class_leaks(X, y.cat.codes.to_numpy().astype(int))
     else:
+        numeric = is_number(X)
+        reason, notes = "is a copy of", []
         leaks = X.columns[_screen(X, numeric, y.to_numpy(), classes=False)].tolist()
         leaks += [str(c.name) for c in columns_at(X, ~numeric) if _relabels(c, y)]
-        reason = "is a copy of"
     if stopping := [name for name in leaks if name not in keep]:
         names = ",".join(stopping[:8])
         subject = "Column" if len(stopping) == 1 else "Each of the columns"
@@ -39,10 +29,38 @@ def check_leaks(X: pd.DataFrame, y: pd.Series, keep: list[str]) -> list[str]:
             f"{subject} {listing(stopping)} {reason} the outcome {y.name!r}, which would fake a perfect result; "
             f'leave it out with --drop "{names}", or use it anyway with --keep "{names}" (in Python, keep=[...]).'
         )
-    notes = [f"Kept as asked, though it {reason} the outcome: {listing(leaks)}."] if leaks else []
-    if separating:
-        notes.append(f"Separates the classes perfectly, so check that it is a true measurement: {listing(separating)}.")
-    return notes
+    return [*notes, f"Kept as asked, though it {reason} the outcome: {listing(leaks)}."] if leaks else notes
+
+
+def _class_leaks(X: pd.DataFrame, classes: Array) -> tuple[list[str], list[str]]:
+    """Columns that are the classes under other names, and notes on those that come close."""
+    numeric = is_number(X)
+    leaks, telling, separating = [], [], []
+    categorical = columns_at(X, ~numeric)
+    for column in categorical:
+        levels = column.array.codes.astype(int)
+        if _log_chance(levels, classes) < np.log(_FALSE_ALARM / len(categorical)):
+            leaks.append(str(column.name))
+        elif _nearly_determines(levels + 1, classes):
+            telling.append(column.name)
+    for column in columns_at(X, _screen(X, numeric, classes, classes=True)):
+        levels = pd.factorize(column)[0]
+        recoded = levels.max() <= classes.max() and _log_chance(levels, classes) < np.log(_FALSE_ALARM / X.shape[1])
+        (leaks if recoded else separating).append(str(column.name))
+    remarks = {
+        "Tells the outcome, or one class, almost without error, so check that it belongs": telling,
+        "Separates the classes perfectly, so check that it is a true measurement": separating,
+    }
+    return leaks, [f"{remark}: {listing(names)}." for remark, names in remarks.items() if names]
+
+
+def _nearly_determines(levels: Array, classes: Array) -> bool:
+    """Whether a few levels tell some sizeable class from the rest, with under a twentieth of its size in errors."""
+    count = classes.max() + 1
+    table = np.bincount(levels * count + classes, minlength=(levels.max() + 1) * count).reshape(-1, count)
+    errors = np.minimum(table, table.sum(axis=1, keepdims=True) - table).sum(axis=0)
+    sizes = np.minimum(table.sum(axis=0), len(classes) - table.sum(axis=0))
+    return bool(((errors < sizes / 20) & (sizes >= 3 * len(table))).any())
 
 
 def _log_chance(levels: Array, classes: Array) -> float:
@@ -72,7 +90,7 @@ def _log_chance_of_purity(levels: Array, classes: Array) -> float:
     return min(independent, len(sizes) * np.log(len(counts)) - arrangements)
 
 
-def _screen(X: pd.DataFrame, numeric: Array, y: Array, classes: bool) -> Array:
+def _screen(X: pd.DataFrame, numeric: Array, y: Array, *, classes: bool) -> Array:
     """The numeric columns that separate the classes, or copy the numbers. A few rows rule out nearly all."""
     test = _separates if classes else _copies
     positions = np.flatnonzero(numeric)

@@ -63,9 +63,9 @@ def decimal_mark(sample: Iterable[str], separator: str, source: str) -> str:
 class CellParser:
     """Collects a table's cells, some rows at a time."""
 
-    def __init__(self, header: Sequence[str], mark: str, options: Options, *, points_are_decimal: bool = False) -> None:
+    def __init__(self, header: Sequence[str], mark: str, options: Options) -> None:
         self.names = column_names([unicodedata.normalize("NFC", name) for name in header])
-        self.mark, self.points_are_decimal = mark, points_are_decimal
+        self.mark = mark
         named = {str(name).casefold() for name in (options.id, options.groups) if name}
         self.spelled = [
             j
@@ -119,5 +119,4 @@ class CellParser:
 
     def _value(self, word: str) -> float:
         values = readings(word)
-        mark = "." if self.points_are_decimal and "." in word else self.mark
-        return values.get(mark, next(iter(values.values()), np.nan))
+        return values.get(self.mark, next(iter(values.values()), np.nan))

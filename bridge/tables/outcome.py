@@ -36,8 +36,8 @@ def typed_outcome(y: pd.Series, task: str | None) -> pd.Series:
         y = y.cat.rename_categories(str)
     if len(levels) > MOST_CLASSES or (task is None and len(y) >= 10 and len(levels) > len(y) / 2):
         raise InputError(
-            f"The outcome {y.name!r} has {len(levels):,} different labels in {len(y):,} samples ({listing(levels, 3)}), "
-            "too many for classes; name another column with --target."
+            f"The outcome {y.name!r} has {len(levels):,} different labels in {len(y):,} samples "
+            f"({listing(levels, 3)}), too many for classes; name another column with --target."
         )
     return y
 

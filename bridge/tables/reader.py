@@ -13,12 +13,11 @@ from bridge.tables.assembly import as_dataset, check_features, without_outcome
 from bridge.tables.cells import Cells
 from bridge.tables.dataset import Dataset
 from bridge.tables.derivation import Outcome, derive_outcome, whole_labels
-from bridge.tables.formats import open_tables
+from bridge.tables.formats import Table, open_tables
 from bridge.tables.frames import Array, distinct_names
-from bridge.tables.identifiers import own_group_where_missing
+from bridge.tables.identifiers import counts_rows, own_group_where_missing
 from bridge.tables.joining import Joined, join
 from bridge.tables.leaks import check_leaks
-from bridge.tables.limits import check_size
 from bridge.tables.options import Options
 from bridge.tables.outcome import typed_outcome
 from bridge.tables.patterns import find_column, find_columns
@@ -40,7 +39,8 @@ def read(*files: File, target: str | None = None, **options: Any) -> Dataset:
     """
     chosen = Options.of({"target": target, **options})
     notes: list[str] = []
-    joined = _load(files, chosen, chosen.outcome_columns, notes)
+    tables = _load(files, chosen, chosen.outcome_columns, notes)
+    joined = join(tables, chosen, [*chosen.outcome_columns, *chosen.keep], notes)
     cells, names = joined.cells, joined.cells.names
     reader = ColumnReader(cells, _samples(joined))
     outcome = derive_outcome(reader, chosen, notes) if chosen.outcome_columns else None
@@ -50,8 +50,12 @@ def read(*files: File, target: str | None = None, **options: Any) -> Dataset:
     covariates = find_columns(chosen.covariates, names)
     unused = [*find_columns(chosen.drop, names), *(outcome.spent if outcome else [])]
     unused += [name for name in (joined.id, None if groups is None else groups.name) if name and name not in keep]
-    reader.cells, reader.samples = cells.without(unused).rows(rows), reader.samples[rows]
-    X = reader.features(categorical, keep)
+    # Row numbers are plainest before a join or a choice of classes has taken rows out.
+    counters = [name for table in tables for name in table.cells.names[counts_rows(table.cells.numbers)]]
+    if counters := [name for name in dict.fromkeys(counters) if name in names and name not in {*unused, *keep}]:
+        notes.append(f"Not features, as they number the rows: {listing(counters)}.")
+    reader.cells, reader.samples = cells.without(unused + counters).rows(rows), reader.samples[rows]
+    X = reader.features(set(categorical), set(keep))
     keep = [name for name in keep if name in X.columns]
     data = as_dataset(
         X,
@@ -65,7 +69,10 @@ def read(*files: File, target: str | None = None, **options: Any) -> Dataset:
     )
     if outcome is not None and outcome.score is not None:
         notes += check_leaks(data.X, outcome.score[rows], keep)
-    repeatable = chosen.given() | {"task": data.task} if outcome else chosen.given()
+    repeatable = chosen.given() | {
+        "task": data.task,
+        "categorical": list(dict.fromkeys(categorical + data.categorical)),
+    }
     return replace(data, notes=(*notes, *reader.notes(), *data.notes), options=repeatable)
 
 
@@ -78,27 +85,27 @@ def read_cohort(*files: File, options: Mapping[str, Any], features: Iterable[str
     chosen = Options.of({name: options.get(name) for name in _INHERITED} | layout)
     features = list(features)
     notes: list[str] = []
-    joined = _load(files, chosen, [*features, *chosen.outcome_columns], notes, likely_id=options.get("id"))
+    known = [*features, *chosen.outcome_columns]
+    tables = _load(files, chosen, known, notes)
+    if chosen.id is None and any(options.get("id") in table.cells.names for table in tables):
+        chosen = replace(chosen, id=options["id"])
+    joined = join(tables, chosen, known, notes)
     cells = joined.cells
     reader = ColumnReader(cells, _samples(joined))
     y = None
-    if chosen.outcome_columns and len(find_columns(chosen.outcome_columns, cells.names, required=False)) == len(
-        chosen.outcome_columns
-    ):
+    if chosen.outcome_columns and all(find_columns(n, cells.names, required=False) for n in chosen.outcome_columns):
         outcome = derive_outcome(reader, chosen, notes=[], strict=False)
         if outcome.values.notna().any():
             y = whole_labels(typed_outcome(outcome.values.dropna(), outcome.task)).reindex(reader.samples)
     reader.cells = cells.columns(cells.names.isin(features))
     if reader.cells.names.empty:
         raise InputError(f"The table needs the columns that the model was trained on; it lacks {listing(features)}.")
-    X = reader.features(find_columns(chosen.categorical, cells.names, required=False), keep=set(features))
+    X = reader.features(set(chosen.categorical), keep=set(features))
     check_features(X)
     return Dataset(X, y, notes=(*notes, *reader.notes()), options=chosen.given())
 
 
-def _load(
-    files: Collection[File], options: Options, known: list[str], notes: list[str], likely_id: str | None = None
-) -> Joined:
+def _load(files: Collection[File], options: Options, known: list[str], notes: list[str]) -> list[Table]:
     if not files or not all(isinstance(file, str | Path) for file in files):
         raise InputError('read takes the paths of one or more files, as in read("a.csv", "b.csv", target="class").')
     tables = [table for file in files for table in open_tables(Path(file).expanduser(), options, notes)]
@@ -109,13 +116,7 @@ def _load(
     for table in tables:
         if repeats := _numbered_repeats(table.cells):
             notes.append(f"{table.source}: repeated names are numbered, {listing(repeats, 5)}.")
-    if options.id is None and any(likely_id in table.cells.names for table in tables):
-        options = replace(options, id=likely_id)
-    joined = join(tables, options, {str(name).casefold() for name in [*known, *options.keep]}, notes)
-    check_size(len(joined.cells), len(joined.cells.names) - 1, "The table")
-    if joined.id is not None:
-        notes.append(f"Samples are identified by {joined.id!r}.")
-    return joined
+    return tables
 
 
 def _numbered_repeats(cells: Cells) -> list[str]:

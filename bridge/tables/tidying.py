@@ -52,7 +52,9 @@ def oriented(tables: list[Table], options: Options, known: Collection[str], note
     turn = [_is_turned(table.cells, wanted, options) for table in tables]
     if len(tables) > 1 and None in turn:
         turn = _settle_by_samples([table.cells for table in tables], turn)
-    return [_turned(t, notes) if flag else _without_units(t, notes) for t, flag in zip(tables, turn, strict=True)]
+    return [
+        _turned(t, options, notes) if flag else _without_units(t, notes) for t, flag in zip(tables, turn, strict=True)
+    ]
 
 
 def without_plink_columns(table: Table, used: Collection[str], notes: list[str]) -> Table:
@@ -66,9 +68,7 @@ def without_plink_columns(table: Table, used: Collection[str], notes: list[str])
             unknown[:, j] |= cells.numbers[:, j] == 0
     cells = blank_cells(cells, unknown)
     if len(set(cells.text(1))) < len(cells):
-        codes = cells.codes.copy()
-        codes[:, 1] = np.arange(len(cells)) + len(cells.words)
-        cells = replace(cells, codes=codes, words=np.concatenate([cells.words, cells.text(0) + "_" + cells.text(1)]))
+        cells = cells.with_text(1, cells.text(0) + "_" + cells.text(1))
     pedigree = _PLINK_COLUMNS if "PAT" in cells.names else _PLINK_COLUMNS[:2]
     asked = {part.strip().upper() for name in used for part in str(name).split(",")}
     unused = [name for name in pedigree if name in cells.names and name not in asked]
@@ -118,7 +118,7 @@ def loose_key(identifier: str) -> str:
     return re.sub(r"^x?0*(?=\d)", "", re.sub(r"[\W_]+", ".", identifier.casefold()))
 
 
-def _turned(table: Table, notes: list[str]) -> Table:
+def _turned(table: Table, options: Options, notes: list[str]) -> Table:
     cells = table.cells
     wordy = cells.is_word.mean(axis=0) > 0.5
     wordy[0] = False
@@ -126,7 +126,7 @@ def _turned(table: Table, notes: list[str]) -> Table:
         notes.append(f"{table.source}: left out columns that describe the features, {listing(cells.names[wordy], 5)}.")
         cells = cells.columns(~wordy)
     notes.append(f"{table.source}: the samples are in columns.")
-    return replace(table, cells=cells.turned())
+    return replace(table, cells=cells.turned(cells.names[0] if cells.names[0] == options.id else "sample"))
 
 
 def _without_units(table: Table, notes: list[str]) -> Table:

@@ -21,6 +21,9 @@ _DATE = re.compile(
     rf"|{_MONTH} \d\d?,? \d{{4}})([ T]\d.*)?|\d\d?:\d\d(:\d\d)?( ?[ap]m)?",
     re.IGNORECASE,
 )
+# Spreadsheets store a date as a number of days, so only the heading tells.
+_DATE_HEADING = r"(?:^|[ _.])(?:date|dob)$|^date[ _.]"
+_DATES = "hold dates or times"
 _WITH_UNIT = re.compile(r"([-+]?[\d.,]+)( ?%| ?[mµμnk]?g(/\w+)?| ?[cm]m| [^\W\d]\S*)")
 _MOST_CODES = 6
 
@@ -56,6 +59,8 @@ class ColumnReader:
         worded = cells.is_word.any(axis=0) | cells.names.isin([*categorical, *cells.levels])
         empty = ~worded & np.isnan(cells.numbers).all(axis=0) & ~cells.names.isin(keep)
         self.remarks["Left out, as they are empty"] += cells.names[empty].tolist()
+        dated = ~worded & ~empty & cells.names.str.contains(_DATE_HEADING, case=False) & ~cells.names.isin(keep)
+        self.remarks[f"Left out, as they {_DATES}"] += cells.names[dated].tolist()
         typed = {}
         for j in np.flatnonzero(worded):
             name = names[j]
@@ -66,7 +71,7 @@ class ColumnReader:
                     self.remarks[f"Left out, as they {reason}"].append(name)
                     continue
             typed[name] = column
-        plain = cells.columns(~worded & ~empty)
+        plain = cells.columns(~worded & ~empty & ~dated)
         frame = pd.DataFrame(plain.numbers, self.samples, plain.names, copy=False)
         if not typed:
             return frame
@@ -151,5 +156,5 @@ def _unusable(column: pd.Categorical) -> str | None:
     if len(levels) < 2:
         return "are the same for every sample"
     if sum(bool(_DATE.fullmatch(str(level))) for level in levels[:50]) > 0.8 * len(levels[:50]):
-        return "hold dates or times"
+        return _DATES
     return None
