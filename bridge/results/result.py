@@ -2,7 +2,7 @@
 
 import uuid
 from collections.abc import Iterable
-from contextlib import nullcontext
+from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, Self
@@ -48,15 +48,25 @@ class Result:
 
     def save(self, folder: Location) -> Path:
         """Write to a folder that is new, empty or this result's own, and return its path."""
-        held = held_identity(folder)
-        self.identity = held or self.identity or {"saved result": uuid.uuid4().hex}
-        with nullcontext(Path(folder).expanduser().resolve()) if held else hold(folder, self.identity) as path:
+        with self._holding(folder) as path:
             files.write(self, path)
         for name in files.PICKLED:  # files that were to be read on demand may just have been replaced
             pickles = getattr(self, name)
             if any(isinstance(packed, Path) for packed in pickles.packed.values()):
                 setattr(self, name, Pickles.at(path / name))
         return path
+
+    def report(self, folder: Location) -> Path:
+        """Write report.html, figures/ and tables.xlsx to a folder such as `save` takes, and return the page's path."""
+        from bridge import report
+
+        with self._holding(folder) as path:
+            return report.write(self, path)
+
+    def _holding(self, folder: Location) -> AbstractContextManager[Path]:
+        held = held_identity(folder)
+        self.identity = held or self.identity or {"saved result": uuid.uuid4().hex}
+        return nullcontext(Path(folder).expanduser().resolve()) if held else hold(folder, self.identity)
 
     @classmethod
     def combine(cls, results: Iterable["Result"]) -> Self:
