@@ -20,8 +20,10 @@ SVM_REASON = "Each solver stops once its optimality conditions hold to 1e-3, in 
 MOST_ITERATIONS = 100_000  # On unscaled columns, libsvm's linear and polynomial machines can run for hours.
 
 
-def _ksvm_twin(original: Any) -> Any:
-    return namesake(original, sigma=getattr(original, "sigma_", original.sigma))
+def _kernlab_twin(original: Any) -> Any:
+    twin = namesake(original, sigma=getattr(original, "sigma_", original.sigma))
+    _kernel(original)  # refuses a kernel that scikit-learn lacks
+    return twin
 
 
 def _kernel(original: Any) -> Kernel:
@@ -73,7 +75,7 @@ def _svm_steps(original: Any, X: Any, y: Any) -> list[Step]:
     if _scales(original) and not is_classifier(original):
         steps.append(Step("standardise y too", TransformedTargetRegressor(model, transformer=native.Standardise())))
     last = "code categories as R does, and leave them unscaled" if original.columns_.levels else "use the twin"
-    return [*steps, Step(last, _ksvm_twin(original) if hasattr(original, "scaled") else namesake(original))]
+    return [*steps, Step(last, namesake(original) if e1071 else _kernlab_twin(original))]
 
 
 def _svm_recipe(original: Any) -> str | None:
@@ -158,8 +160,8 @@ ENTRIES = [
         title="Support vector machine (kernlab)",
         classifier=r.KsvmClassifier(),
         regressor=r.KsvmRegressor(),
-        twin=_ksvm_twin,
-        tighten=tightened(_ksvm_twin, tol=1e-7),
+        twin=_kernlab_twin,
+        tighten=tightened(_kernlab_twin, tol=1e-7),
         differences=(
             "ksvm standardises numeric columns with 1/(n-1), and y too in regression. Its sigma is scikit-learn's "
             "gamma, and by default comes from the distances of random pairs of rows. Probabilities are fitted on "
@@ -183,7 +185,7 @@ ENTRIES = [
         name="cvst-svm",
         title="Nu support vector machine (CVST)",
         classifier=r.CvstSvmClassifier(),
-        twin=namesake,
+        twin=_kernlab_twin,
         tighten=_cvst_tighten,
         differences=(
             "CVST's SVM is kernlab's nu machine on unscaled columns; by name it runs on standardised ones divided by "
@@ -195,7 +197,7 @@ ENTRIES = [
         name="kernel-ridge",
         title="Kernel ridge regression (CVST)",
         regressor=r.CvstKernelRidge(sigma=0.1, lam=0.001),
-        twin=namesake,
+        twin=_kernlab_twin,
         default=_ridge_default,
         tolerance=1e-7,
         tolerance_reason="Both sides solve one linear system; a small lambda magnifies rounding.",
