@@ -57,7 +57,8 @@ def cohort_table(X: Any, y: Any) -> pd.DataFrame:
     groups = {f"all (n = {len(cohort.y):,})": np.ones(len(cohort.y), dtype=bool)}
     for code, label in enumerate(cohort.classes):
         groups[f"{label} (n = {np.count_nonzero(cohort.y == code):,})"] = cohort.y == code
-    rows = []
+    rows: list[Row] = []
+    lines: list[Row]
     for j, name in enumerate(cohort.columns.names):
         values, levels = cohort.x[:, j], cohort.columns.levels.get(j)
         present = ~np.isnan(values)
@@ -115,14 +116,16 @@ def _numbers(parts: dict[str, Matrix], values: Matrix, y: Matrix, cohort: _Cohor
         return lines, UNTESTED
     if not samples:
         name, correlate = ("Pearson", stats.pearsonr) if normal else ("Spearman", stats.spearmanr)
-        return lines, (f"{name} correlation", *correlate(values, y))
+        found = correlate(values, y)
+        return lines, (f"{name} correlation", found.statistic, found.pvalue)
     if normal:
         name, statistic, p = _mean_test(class_moments(values[:, None], y), cohort)
     elif len(samples) == 2:
         first = cohort.classes.index(cohort.positive)
         name, (statistic, p) = "Mann-Whitney", mann_whitney(samples[first][:, None], samples[1 - first][:, None])
     else:
-        return lines, ("Kruskal-Wallis", *stats.kruskal(*filter(len, samples)))
+        found = stats.kruskal(*filter(len, samples))
+        return lines, ("Kruskal-Wallis", found.statistic, found.pvalue)
     return lines, (name, statistic[0], p[0])
 
 
@@ -149,8 +152,8 @@ def _mean_test(moments: Moments, cohort: _Cohort) -> tuple[str, Matrix, Matrix]:
 
 
 def _anova(moments: Moments) -> tuple[str, Matrix, Matrix]:
-    groups = np.count_nonzero(moments.count, axis=0)
-    between, within = groups - 1, moments.count.sum(axis=0) - groups
+    groups = np.count_nonzero(moments.size, axis=0)
+    between, within = groups - 1, moments.size.sum(axis=0) - groups
     f = f_scores(moments) * within / np.maximum(between, 1)
     return "ANOVA", f, stats.f.sf(f, between, within)
 

@@ -11,11 +11,11 @@ import numpy as np
 import pandas as pd
 from sklearn.base import clone
 from sklearn.utils import Tags, get_tags
+from sklearn.utils.validation import has_fit_parameter
 
 from bridge.base import Matrix, Selector, Training
 from bridge.errors import InputError, listing
 from bridge.evaluation.association import positions_of, regress_each
-from bridge.evaluation.grouping import names_groups
 from bridge.evaluation.univariate import category_tests, class_moments, f_scores, mann_whitney, smallest_t_p
 
 MOST_GENOTYPES = 32
@@ -174,7 +174,7 @@ class Among(Selector):
         tested = chosen = np.flatnonzero(~always)
         self.selector_ = clone(self._selector())
         if len(tested) >= (1 if isinstance(self.selector_, _Filter) else 2):
-            arguments = {"groups": groups} if groups is not None and names_groups(type(self.selector_)) else {}
+            arguments = {"groups": groups} if groups is not None and has_fit_parameter(self.selector_, "groups") else {}
             part = X.iloc[:, tested] if isinstance(X, pd.DataFrame) else np.asarray(X)[:, tested]
             self.selector_.fit(part, y if isinstance(y, pd.Series) else data.y, **arguments)
             ranked = getattr(self.selector_, "selected_", None)

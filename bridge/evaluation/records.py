@@ -10,7 +10,7 @@ import pandas as pd
 from bridge.base import Matrix
 from bridge.evaluation.metrics import CLASSIFICATION, NAMES, fold_metrics
 from bridge.results.result import Result
-from bridge.results.schema import KEYS, NESTED, PROBABILITY
+from bridge.results.schema import DECISION, KEYS, NESTED, PROBABILITY
 
 FOLD = ["repeat", "fold"]
 
@@ -66,7 +66,7 @@ class Record:
 
     @cached_property
     def folds_per_repeat(self) -> int:
-        return int(self.scores.groupby(level="repeat").size().max())
+        return int(np.bincount(self.scores.index.get_level_values("repeat")).max())
 
     @cached_property
     def correct(self) -> int:
@@ -81,23 +81,27 @@ class Record:
     @cached_property
     def pooled(self) -> bool:
         """Whether most test folds are too small to score alone, as under leave-one-out."""
+        small = np.bincount(self.fold) < 3
         if self.task == CLASSIFICATION:
-            small = pd.Series(self.truth).groupby(self.fold).nunique() < 2
-        else:
-            small = np.bincount(self.fold) < 3
+            classes_met = np.unique(self.fold * len(self.classes) + self.truth) // len(self.classes)
+            small = np.bincount(classes_met) < 2
         return bool(small.mean() > 0.5)
 
     @cached_property
     def pooled_scores(self) -> dict[str, float]:
         """Each metric on all the predictions of a repeat together, averaged over repeats."""
-        score, probabilities = self.predictions["score"].to_numpy(dtype=float), self._probabilities()
-        repeats = []
-        for rows in self.predictions.groupby("repeat").indices.values():
-            arguments: tuple[Any, ...] = ()
-            if self.task == CLASSIFICATION:
-                shares = None if probabilities is None else probabilities[rows]
-                arguments = (score[rows], shares, range(len(self.classes)), self.positive)
-            repeats.append(fold_metrics(self.task, self.truth[rows], self.predicted[rows], *arguments))
+        arrays = [self.truth, self.predicted]
+        classes: tuple[Any, ...] = ()
+        if self.task == CLASSIFICATION:
+            probabilities, decisions = self._by_class(PROBABILITY), self._by_class(DECISION)
+            several = probabilities if np.isnan(decisions).all() else decisions
+            score = self.predictions["score"].to_numpy(dtype=float) if len(self.classes) == 2 else several
+            arrays += [score, probabilities]
+            classes = (range(len(self.classes)), self.positive)
+        repeats = [
+            fold_metrics(self.task, *(array[rows] for array in arrays), *classes)
+            for rows in self.predictions.groupby("repeat").indices.values()
+        ]
         return pd.DataFrame(repeats).mean().to_dict()
 
     @cached_property
@@ -108,9 +112,8 @@ class Record:
         np.add.at(sums, self.fold, hashes)
         return dict(zip(self.scores.index, sums.tolist(), strict=True))
 
-    def _probabilities(self) -> Matrix | None:
-        names = [f"{PROBABILITY}{label}" for label in self.classes] if self.task == CLASSIFICATION else []
-        return self.predictions.reindex(columns=names).to_numpy(dtype=float) if names else None
+    def _by_class(self, prefix: str) -> Matrix:
+        return self.predictions.reindex(columns=[f"{prefix}{label}" for label in self.classes]).to_numpy(dtype=float)
 
     def _values(self, column: str) -> Matrix:
         if self.task != CLASSIFICATION:

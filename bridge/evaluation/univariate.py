@@ -16,7 +16,7 @@ class Moments(NamedTuple):
 
     mean: Matrix
     sd: Matrix
-    count: Matrix
+    size: Matrix
 
 
 def class_moments(x: Matrix, y: Matrix) -> Moments:
