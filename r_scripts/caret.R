@@ -150,9 +150,12 @@ describe_model <- function(fit, at) {
   list(tuned = as_columns(fit$bestTune), results = as_columns(fit$results))
 }
 
+# Some methods' importances, such as gbm's, look for their package on the search path.
+attach_all <- function(info) for (package in c("caret", info$library)) library(package, character.only = TRUE)
+
 importances <- function(fit) {
   if (!is.function(fit$modelInfo$varImp)) return(NULL)
-  for (package in c("caret", fit$modelInfo$library)) library(package, character.only = TRUE) # gbm's measure needs this
+  attach_all(fit$modelInfo)
   table <- caret::varImp(fit, scale = FALSE)$importance
   values <- rowMeans(table)[match(otherwise(fit[["columns"]], fit$finalModel$xNames), rownames(table))]
   replace(values, is.na(values), 0)

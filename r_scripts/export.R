@@ -1,6 +1,7 @@
 # Writes one fit as a script and two CSV files, and is what that script runs.
 
 export_model <- function(folder, name, script, job, at, data, test, classes) {
+  test <- test$values
   outcome <- list(y = data$y, weights = data$weights, groups = data$groups)
   write_exactly(cbind(data$x$values, do.call(cbind, outcome)), file.path(folder, paste0(name, "-train.csv")))
   write_exactly(test, file.path(folder, paste0(name, "-test.csv")))

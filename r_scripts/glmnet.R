@@ -96,6 +96,7 @@ portable <- function(fit, at, origins) fit_for(fit, at)
 
 recognise <- function(fit) {
   if (!inherits(fit, c("glmnet", "cv.glmnet"))) return(NULL)
+  need(packages)
   path <- path_of(fit)
   if (!inherits(path, c("elnet", "lognet", "multnet", "fishnet", "glmnetfit")) || isTRUE(path$offset)) {
     refuse("A glmnet model must have one response and no offset; this one is of class ", quoted(class(path)), ".")

@@ -50,9 +50,9 @@ recognise <- function(fit) {
   kinds <- attr(fit$terms, "dataClasses")[-1]
   one_matrix <- length(kinds) == 1 && startsWith(kinds, "nmatrix")
   settings <- list(ncomp = fit$ncomp, scale = !is.null(fit$scale), method = fit$method)
-  xlevels <- if (!is.null(fit$model)) stats::.getXlevels(fit$terms, fit$model)
+  xlevels <- if (!one_matrix && !is.null(fit$model)) stats::.getXlevels(fit$terms, fit$model)
   c(
     list(family = "Pls", classes = fit$obsLevels, settings = settings, responses = length(fit$Ymeans)),
-    if (one_matrix) list(columns = names(fit$Xmeans)) else formula_columns(fit$terms, xlevels)
+    if (one_matrix) list(columns = column_names(t(fit$loadings))) else formula_columns(fit$terms, xlevels)
   )
 }

@@ -31,8 +31,9 @@ model_call <- function(args, data) {
 }
 
 learner_functions <- function(learner) {
+  script <- script_named("caret")
+  script$attach_all(script$method_info(learner$args$method))
   replace(caret::caretFuncs, "fit", list(function(x, y, first, last, ...) {
-    script <- script_named("caret")
     data <- list(x = as.matrix(x), y = y)
     args <- with_extra(script, learner$args, learner$extra, data)
     script$fit_model(script$model_call(args, data), data, args)

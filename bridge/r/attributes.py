@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 
 from bridge.base import Classifier, Matrix
+from bridge.native.linear import selection
 from bridge.r.models import RModel
 
 
@@ -26,16 +27,13 @@ class Linear(RModel):
 
     @property
     def coef_(self) -> Matrix:
-        # glmnet pads a single column with a second.
-        width = None if self._fitted_by_formula() else len(self.columns_.design_sources)
-        return self._shaped(self._fact("coef")[:, :width])
+        table = self._fact("coef")
+        padded = not self.takes_categories and len(self.columns_.design_sources) == 1  # as glmnet needs two columns
+        return self._shaped(table[:, :1] if padded else table)
 
     @property
     def intercept_(self) -> Any:
         return self._shaped(self._fact("intercept")[:, None])[..., 0][()]
-
-    def _fitted_by_formula(self) -> bool:
-        return not self.__sklearn_is_fitted__() or self.takes_categories
 
     def _shaped(self, rows: Matrix) -> Matrix:
         if isinstance(self, Classifier):
@@ -49,18 +47,9 @@ class Sparse(Linear):
     @property
     def selected_(self) -> Matrix:
         """Positions of the columns with a coefficient, the largest first."""
-        sizes = np.abs(self._largest_coefficients())
-        return np.argsort(-sizes, kind="stable")[: np.count_nonzero(sizes)]
+        return selection(self.coef_, self.columns_)[0]
 
     @property
     def weights_(self) -> Matrix:
         """The coefficient of each of `selected_`; the largest, where it has several."""
-        return self._largest_coefficients()[self.selected_]
-
-    def _largest_coefficients(self) -> Matrix:
-        coefficients = np.atleast_2d(self.coef_)[::-1]  # on a tie, the later class speaks
-        largest = np.take_along_axis(coefficients, np.abs(coefficients).argmax(axis=0)[None], axis=0)[0]
-        order = np.argsort(np.abs(largest))
-        by_column = np.zeros(self.n_features_in_)
-        by_column[self.columns_.design_sources[order]] = largest[order]
-        return by_column
+        return selection(self.coef_, self.columns_)[1]

@@ -8,12 +8,11 @@ from sklearn.base import clone
 from sklearn.utils import Tags
 
 from bridge.base import Matrix, Selector, Training
-from bridge.errors import InputError, unknown
+from bridge.errors import InputError
 from bridge.r.base import REstimator
 from bridge.r.caret import CaretClassifier, CaretRegressor
 
 MOST_CORRELATED_COLUMNS = 15_000  # caret holds about five copies of the matrix: 9 GB here
-MOST_INTEGER_CLASSES = 10
 
 
 class FindCorrelation(REstimator, Selector):
@@ -132,15 +131,7 @@ class Rfe(REstimator, Selector):
         return {**super()._arguments(), "learner": {"args": job["args"], "extra": job["extra"]}}
 
     def _outcome(self, y: Any) -> Matrix:
-        vars(self).pop("levels_", None)
-        return self._learn_classes(y) if self._classifies(y) else self._learn_numbers(y)
+        from bridge.native.rfe import holds_classes  # here, as that module loads Numba
 
-    def _classifies(self, y: Any) -> bool:
-        if self.task not in (None, "classification", "regression"):
-            raise unknown("task", self.task, ("classification", "regression"))
-        if self.task or self.estimator is not None:
-            return self.task == "classification" or isinstance(self.estimator, CaretClassifier)
-        values = np.asarray(y)
-        if values.dtype.kind not in "fiu" or isinstance(getattr(y, "dtype", None), pd.CategoricalDtype):
-            return True
-        return bool((values % 1 == 0).all()) and len(np.unique(values)) <= MOST_INTEGER_CLASSES
+        vars(self).pop("levels_", None)
+        return self._learn_classes(y) if holds_classes(y, self.task, self.estimator) else self._learn_numbers(y)
