@@ -8,6 +8,7 @@ from bridge.evaluation.folds import Fold, Folds, make_folds
 from bridge.evaluation.predicting import Predictions, predict
 from bridge.evaluation.preparation import Preparation
 from bridge.evaluation.run import claim_folder, run_candidates
+from bridge.evaluation.significance import compare_results
 from bridge.evaluation.tuning import Tuned
 
 __all__ = [
@@ -19,6 +20,7 @@ __all__ = [
     "Preparation",
     "Tuned",
     "claim_folder",
+    "compare_results",
     "evaluate",
     "fit_shared",
     "make_folds",

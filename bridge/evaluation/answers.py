@@ -38,8 +38,8 @@ def answer(model: Any, X: Any, outcome: Outcome, *, labels: bool = True, scores:
     for step in transformers:
         X = forward(step, X)
     if outcome.classes is None:
-        predicted = _finite(np.asarray(last.predict(X), dtype=float).reshape(np.shape(X)[0]))
-        return Answers(predicted, predicted)
+        numbers = _finite(np.asarray(last.predict(X), dtype=float).reshape(np.shape(X)[0]))
+        return Answers(numbers, numbers)
     predicted = np.ravel(last.predict(X)) if labels else None
     if predicted is not None and (strange := set(predicted.tolist()).difference(outcome.classes)):
         raise InputError(f"The model must predict one of {listing(outcome.classes)}, but gave {listing(strange, 3)}.")
@@ -49,7 +49,7 @@ def answer(model: Any, X: Any, outcome: Outcome, *, labels: bool = True, scores:
     if getattr(last, "decision_function_shape", None) == "ovo":  # a column per pair of classes is no score
         last = copy.copy(last).set_params(decision_function_shape="ovr")
     probabilities = _per_class(last, last.predict_proba(X), outcome, 0.0) if hasattr(last, "predict_proba") else None
-    if method == "predict_proba":
+    if method == "predict_proba" and probabilities is not None:
         values = probabilities
     elif method == "predict":
         values = np.ravel(last.predict(X))[:, None] == np.array(outcome.classes, dtype=object)

@@ -9,7 +9,6 @@ from typing import Any
 import numpy as np
 import pandas as pd
 from sklearn.base import clone, is_classifier, is_regressor
-from sklearn.impute import SimpleImputer
 from sklearn.pipeline import Pipeline
 from sklearn.utils import get_tags
 
@@ -146,6 +145,6 @@ def _takes_missing(step: Any) -> bool:
 def _takes_categories(step: Any) -> bool:
     if hasattr(step, "takes_categories"):
         return step.takes_categories
-    if isinstance(step, SimpleImputer):
+    if type(step).__name__ == "SimpleImputer":
         return step.strategy in ("most_frequent", "constant")
     return getattr(step, "categorical_features", None) is not None

@@ -5,7 +5,7 @@ import types
 import uuid
 from collections.abc import Iterator
 from contextlib import suppress
-from functools import cache
+from functools import cache, cached_property
 from importlib.metadata import packages_distributions, version
 from pathlib import Path
 from typing import Any
@@ -15,7 +15,7 @@ import pandas as pd
 import xxhash
 
 # They change how a fit runs, never what it finds.
-IDLE_PARAMETERS = frozenset({"n_jobs", "verbose", "pre_dispatch", "memory"})
+IDLE_PARAMETERS = frozenset({"n_jobs", "verbose", "pre_dispatch"})
 _CLASS_BOOKKEEPING = frozenset(
     {"__dict__", "__weakref__", "__doc__", "__slotnames__", "__annotations__", "__firstlineno__", "_abc_impl"}
 )
@@ -66,7 +66,7 @@ class Fingerprinter:
             return [len(value), value]
         if type(value) in (list, tuple):
             return value
-        if type(value) is dict:
+        if type(value) in (dict, types.MappingProxyType):
             return value.items()
         if isinstance(value, set | frozenset):
             return sorted(map(self.key, value))
@@ -78,6 +78,8 @@ class Fingerprinter:
             return [value.co_code, value.co_consts, value.co_names]
         if isinstance(value, property):
             return [value.fget]
+        if isinstance(value, cached_property):
+            return [value.func]
         if hasattr(value, "py_func") or isinstance(value, staticmethod | classmethod) or hasattr(value, "cache_info"):
             return [value.__wrapped__]
         if hasattr(value, "rvs") and hasattr(value, "dist"):  # a SciPy distribution holds the global generator

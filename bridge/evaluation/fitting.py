@@ -157,7 +157,8 @@ def _fit(step: Step, rows: Rows, key: str) -> tuple[Any, Rows | None]:
         return estimator.fit_rows(rows), None
     X, y = copied(rows.X), rows.y_for(estimator)
     if step.feeds and is_sampler(estimator):
-        return estimator, _resampled(estimator, rows, *estimator.fit_resample(X, y), key)
+        X, y = estimator.fit_resample(X, y)
+        return estimator, _resampled(estimator, rows, X, y, key)
     arguments = route_groups(estimator, rows)
     if not step.feeds:
         estimator.fit(X, y, **arguments)

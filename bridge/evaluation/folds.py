@@ -164,13 +164,13 @@ def _checked(splits: list[Any], rows: int, groups: Any) -> list[Split]:
     if not splits or any(len(split) != 2 for split in splits):
         raise InputError("cv must give at least one fold, each as a pair of training rows and test rows.")
     checked = [(_positions(train, rows), _positions(test, rows)) for train, test in splits]
-    codes, names = (None, None) if groups is None else pd.factorize(groups)
+    codes, names = pd.factorize(np.arange(rows) if groups is None else groups)
     for number, (train, test) in enumerate(checked):
         if len(both := np.intersect1d(train, test)):
             raise InputError(f"Test rows must stay out of training, but fold {number} has row {listing(both)} in both.")
         if len(np.unique(test)) < len(test):
             raise InputError(f"A fold tests each row once, but fold {number} repeats a test row.")
-        if codes is not None and len(both := np.intersect1d(codes[train], codes[test])):
+        if groups is not None and len(both := np.intersect1d(codes[train], codes[test])):
             raise InputError(
                 f"A group must stay on one side of a fold, but fold {number} splits {listing(names[both], 3)}. "
                 "Give cv as a number, or use a splitter that takes groups."

@@ -2,7 +2,6 @@
 
 import inspect
 import warnings
-from functools import cache
 from numbers import Integral
 from typing import Any
 
@@ -25,7 +24,6 @@ _PASS_ARGUMENTS = {"GridSearchCV", "RandomizedSearchCV", "SelectFromModel", "RFE
 _DEFAULT_FOLDS = 5
 
 
-@cache
 def names_groups(kind: type, method: str = "fit") -> bool:
     """scikit-learn's own estimators do not count, as they ignore groups unless their `cv` asks for them."""
     takes = inspect.signature(getattr(kind, method)).parameters if hasattr(kind, method) else {}
@@ -76,7 +74,7 @@ def _set_folds(estimator: Any, rows: Rows) -> list[Any]:
 
 
 def _grouped_splits(estimator: Any, rows: Rows) -> list[tuple[np.ndarray, np.ndarray]]:
-    cv = estimator.cv or _DEFAULT_FOLDS
+    cv: Any = estimator.cv or _DEFAULT_FOLDS
     classify = not is_regressor(estimator) and type_of_target(rows.truth) in ("binary", "multiclass")
     classify = classify and rows.y.dtype.kind != "f"
     try:

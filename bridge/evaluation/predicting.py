@@ -33,7 +33,8 @@ class Predictions:
     notes: list[str]
 
     def __repr__(self) -> str:
-        return "\n".join([repr(self.predictions if self.scores.empty else self.scores), *self.notes])
+        table = repr(self.predictions) if self.scores.empty else self.scores.to_string(index=False, float_format="%.3f")
+        return "\n".join([table, *self.notes])
 
 
 def predict(
@@ -90,7 +91,7 @@ def _answers(model: Any, name: str, X: pd.DataFrame, kind: Outcome) -> Answers:
     try:
         return answer(model, X, kind)
     except ValueError as error:
-        if len(gaps := X.columns[X.isna().any()]):
+        if "NaN" in str(error) and len(gaps := X.columns[X.isna().any()]):
             raise InputError(
                 f"{name!r} was trained without imputation, but the new data have missing or unseen values in "
                 f"{listing(gaps)}. Fill them in, or evaluate again with preparation=Preparation()."

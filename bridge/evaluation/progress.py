@@ -10,13 +10,21 @@ from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn
 
 from bridge.evaluation.scheduling import Queue
 
-SECONDS_BEFORE_FORECAST = 5.0
+SECONDS_BEFORE_FORECAST, SECONDS_BEFORE_A_ROUGH_FORECAST = 5.0, 30.0
 FIRST_PAUSE, LONGEST_PAUSE = 15.0, 600.0
+
+
+def _console() -> Console:
+    return Console(stderr=True, highlight=False, markup=False, soft_wrap=True)
+
+
+def say(text: str) -> None:
+    _console().print(text)
 
 
 @contextmanager
 def showing(queue: Queue, workers: Callable[[], int]) -> Iterator[None]:
-    console = Console(stderr=True, highlight=False, markup=False, soft_wrap=True)
+    console = _console()
     live = console.is_terminal or console.is_jupyter
     columns = TextColumn("Fitting"), BarColumn(), MofNCompleteColumn(), TextColumn("{task.description}")
     bar = Progress(*columns, console=console, transient=True, auto_refresh=False, redirect_stdout=False)
@@ -28,7 +36,8 @@ def showing(queue: Queue, workers: Callable[[], int]) -> Iterator[None]:
             seconds = queue.seconds_left()
             left = "timing the first fits" if seconds is None else f"about {in_words(seconds / workers())} left"
             bar.update(row, completed=queue.done, total=queue.total, description=left, refresh=live)
-            forecast = seconds is not None and not announced and time.monotonic() > began + SECONDS_BEFORE_FORECAST
+            wait = SECONDS_BEFORE_FORECAST if queue.all_timed() else SECONDS_BEFORE_A_ROUGH_FORECAST
+            forecast = seconds is not None and not announced and time.monotonic() > began + wait
             if not forecast and (live or time.monotonic() < due):
                 continue
             if forecast:

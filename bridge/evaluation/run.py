@@ -22,6 +22,7 @@ from bridge.evaluation.fingerprint import Fingerprinter, call_of, fingerprint
 from bridge.evaluation.folds import Folds, require_count
 from bridge.evaluation.ledger import Ledger
 from bridge.evaluation.pipelines import is_estimator, parts_of, seeded
+from bridge.evaluation.progress import say
 from bridge.evaluation.rows import Outcome, Rows
 from bridge.evaluation.summary import permutation_tests, summarise
 from bridge.evaluation.tabulating import null_scores, tabulate
@@ -60,8 +61,8 @@ def run_candidates(
     require_count("permutations", permutations, 0)
     line_up = [_seeded(candidate, seed) for candidate in candidates]
     _check(line_up, data, folds)
-    groups = None if data.groups is None else data.groups.to_numpy()
-    rows = Rows(data.X, data.y, groups, data.fingerprint)
+    data = replace(data)  # its tables may have been changed since it last described itself
+    rows = Rows.of(data.X, data.y, data.groups)
     outcome = Outcome.of(data.y, data.task == "classification", data.positive)
     versions = {"python": platform.python_version(), **{name: version(name) for name in PACKAGES}}
     config = get_config() | {"enable_metadata_routing": False}  # the engine routes the groups itself
@@ -70,7 +71,10 @@ def run_candidates(
     entrants = [_entrant(candidate, folds, basis, met) for candidate in line_up]
     folder = None if execution.folder is None else work_folder(execution.folder)
     ledger = Ledger(Plan(entrants, rows, outcome, seed, folder, config), permutations, final)
-    execute(ledger.plan, ledger.first_tasks(), ledger.collect, execution, list(met.own_code.values()))
+    tasks = ledger.first_tasks()
+    if execution.progress and ledger.records:
+        say(f"Resuming: {len(ledger.records):,} finished fits were found.")
+    execute(ledger.plan, tasks, ledger.collect, execution, list(met.own_code.values()))
 
     result, name = tabulate(ledger), str(rows.y.name)
     inputs = {name: data} | {candidate.keys(name): candidate for candidate in line_up}
@@ -107,7 +111,7 @@ def checked_seed(random_state: int | None) -> int:
 def _identifying(value: Any) -> Any:
     """Without what a run ignores, such as what a model learned before it was handed in."""
     if isinstance(value, Dataset):
-        return value.fingerprint, value.positive
+        return value.X, value.y, value.groups, value.positive
     if isinstance(value, list | tuple):
         return [_identifying(item) for item in value]
     if isinstance(value, Candidate):

@@ -1,13 +1,16 @@
 """Which task goes to which worker next."""
 
 import threading
-from collections import Counter, defaultdict
+from collections import defaultdict, deque
 from collections.abc import Hashable, Iterable
+from functools import partial
+from statistics import fmean, median_low
 from typing import Any
 
 from bridge.evaluation.tasks import UPFRONT, Task
 
 SECONDS_WORTH_MOVING = 0.5
+TIMINGS_KEPT = 9
 
 Sort = tuple[Hashable, int]  # the work and its number of folds; tasks of one sort take about equally long
 
@@ -22,8 +25,8 @@ class Queue:
         self._by_place: dict[Hashable, dict[Task, None]] = {}
         self._by_sort: dict[Sort, dict[Task, None]] = {}
         self._unstarted: dict[Hashable, None] = {}
-        self._seconds: dict[Hashable, float] = defaultdict(float)
-        self._timed: Counter[Hashable] = Counter()
+        self._timings: dict[Hashable, deque[float]] = defaultdict(partial(deque, maxlen=TIMINGS_KEPT))
+        self._per_fold: dict[Hashable, float] = {}
         self._add(tasks)
 
     @property
@@ -45,8 +48,9 @@ class Queue:
 
     def finish(self, task: Task, seconds: float, following: Iterable[Task]) -> None:
         with self.changed:
-            self._seconds[_sort(task)[0]] += seconds
-            self._timed[_sort(task)[0]] += task.folds
+            work, folds = _sort(task)
+            self._timings[work].append(seconds / folds)
+            self._per_fold[work] = median_low(self._timings[work])  # the first fit also starts its tools
             self.done += 1
             self.running -= 1
             self._add(following)
@@ -58,12 +62,16 @@ class Queue:
             self.error = self.error or error
             self.changed.notify_all()
 
+    def all_timed(self) -> bool:
+        with self.changed:
+            return all(work in self._per_fold for work, _ in self._by_sort)
+
     def seconds_left(self) -> float | None:
         """One worker's time for the waiting tasks, an untimed sort counting as the average. None before any timing."""
         with self.changed:
-            if not self._timed:
+            if not self._per_fold:
                 return None
-            average = sum(self._seconds.values()) / self._timed.total()
+            average = fmean(self._per_fold.values())
             waiting = sum(
                 len(tasks) * (self._expected(sort) or average * sort[1]) for sort, tasks in self._by_sort.items()
             )
@@ -78,7 +86,7 @@ class Queue:
 
     def _expected(self, sort: Sort) -> float:
         work, folds = sort
-        return folds * self._seconds[work] / self._timed[work] if work in self._timed else 0.0
+        return folds * self._per_fold.get(work, 0.0)
 
     def _choose(self, place: Hashable, workers: int) -> Task:
         longest = max(self._by_sort, key=self._expected)

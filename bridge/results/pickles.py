@@ -10,7 +10,7 @@ from bridge.errors import InputError
 
 
 class Pickles(Mapping[Any, Any]):
-    """Keys are text, or tuples of text. Every look-up unpickles a fresh copy."""
+    """Keys are text or tuples. A tuple's first part will do if no other has it. Each look-up is a fresh copy."""
 
     def __init__(self, packed: Mapping[Any, bytes | Path] | None = None) -> None:
         self.packed = dict(packed or {})
@@ -28,6 +28,8 @@ class Pickles(Mapping[Any, Any]):
         (folder / "index.json").write_text(json.dumps(list(self), indent=1))
 
     def __getitem__(self, key: Any) -> Any:
+        if key not in self and len(alike := [full for full in self if full[:1] == (key,)]) == 1:
+            key = alike[0]
         try:
             return pickle.loads(self._content(key))
         except (OSError, EOFError, ImportError, AttributeError, pickle.UnpicklingError) as error:

@@ -109,14 +109,16 @@ def test_changed_data_settings_or_seed_reuse_nothing(tmp_path):
     log, data = str(tmp_path / "log"), as_dataset(*table())
     folds = make_folds(2, data)
 
-    def new_fits(data=data, smoothing=1e-9, seed=0):
+    def new_fits(smoothing=1e-9, seed=0):
         before, line_up = len(fits(log)), [Candidate("spy", SpyModel(log, var_smoothing=smoothing))]
         run_candidates(line_up, data, folds, execution=Execution(1, folder=tmp_path / "run"), random_state=seed)
         return len(fits(log)) - before
 
     with claim_folder(tmp_path / "run", {"study": "spy"}):
         assert [new_fits(), new_fits()] == [3, 0]
-        assert [new_fits(smoothing=1), new_fits(seed=1), new_fits(as_dataset(data.X * 2, data.y))] == [3, 3, 3]
+        assert [new_fits(smoothing=1), new_fits(seed=1)] == [3, 3]
+        data.X.iloc[0, 0] += 1
+        assert new_fits() == 3
 
 
 class Mortal(GaussianNB):

@@ -40,7 +40,7 @@ def test_a_result_comes_back_as_it_was_saved(result, tmp_path):
 def test_models_and_inputs_travel_with_the_result(result, tmp_path):
     moved = bridge.load(bridge.load(result.save(tmp_path / "first")).save(tmp_path / "second"))
     (key,) = moved.models
-    assert moved.models[key].decision_function(X).tolist() == result.models[key].decision_function(X).tolist()
+    assert moved.models[key].decision_function(X).tolist() == result.models["svm/rbf"].decision_function(X).tolist()
     assert moved.inputs[key].estimator.random_state == 0
     assert moved.inputs["outcome"].X.equals(X)
 
