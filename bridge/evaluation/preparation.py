@@ -168,7 +168,8 @@ class _Categories:
     def __init__(self, table: pd.DataFrame, positions: Array, settings: Preparation) -> None:
         self.dtypes: list[pd.CategoricalDtype] = []
         self.names: list[str] = []
-        kept, fill, indicators = [], [], []
+        kept: list[int] = []
+        fill, indicators = [], []
         for position, column in zip(positions, columns_at(table, positions), strict=True):
             dtype = column.dtype
             if not isinstance(dtype, pd.CategoricalDtype):

@@ -9,7 +9,7 @@ import pandas as pd
 from scipy.sparse import issparse
 
 from bridge.errors import InputError, listing
-from bridge.tables.dataset import Dataset
+from bridge.tables.dataset import Dataset, counted
 from bridge.tables.frames import columns_at, distinct_names, is_number, numbers_at, with_columns
 from bridge.tables.identifiers import identifier_columns, is_subject_name, own_group_where_missing
 from bridge.tables.labels import is_below_limit
@@ -76,7 +76,7 @@ def as_dataset(
 
 
 def without_outcome(samples: pd.Index) -> str:
-    return f"Left out {len(samples):,} samples without an outcome: {listing(samples, 5)}."
+    return f"Left out {counted(len(samples), 'sample')} without an outcome: {listing(samples, 5)}."
 
 
 def _outcome(values: pd.Series, earlier: Mapping[str, Any], task: str | None, positive: Any) -> pd.Series:
@@ -121,7 +121,7 @@ def _as_frame(X: Any) -> pd.DataFrame:
                 "dimensions. Files are opened with bridge.read."
             )
         X = pd.DataFrame(values).add_prefix("x")
-    check_size(*X.shape, "The table")
+    check_size(len(X), X.shape[1], "The table")
     return X.set_axis(pd.Index(distinct_names(map(str, X.columns.tolist())), dtype="str"), axis=1)
 
 
@@ -162,10 +162,14 @@ def _complete(groups: pd.Series) -> pd.Series:
 def _typed(table: pd.DataFrame) -> pd.DataFrame:
     """Numbers as one float64 block, and everything else as categories."""
     numeric = is_number(table)
-    changed = {str(c.name): _typed_column(c) for c in columns_at(table, ~numeric) if c.dtype != "category"}
+    untyped = ~numeric
+    untyped[~numeric] = [not isinstance(dtype, pd.CategoricalDtype) for dtype in table.dtypes.to_numpy()[~numeric]]
+    changed = {str(column.name): _typed_column(column) for column in columns_at(table, untyped)}
     if changed:
         table = with_columns(table, changed)
         numeric = is_number(table)
+    if not numeric.any():
+        return table.copy(deep=False)
     positions = np.flatnonzero(numeric)
     numbers = pd.DataFrame(numbers_at(table, positions), table.index, table.columns[numeric], copy=False)
     return numbers if numeric.all() else pd.concat([numbers, table.loc[:, ~numeric]], axis=1)[table.columns]
@@ -203,7 +207,8 @@ def check_features(features: pd.DataFrame) -> None:
 
 
 def _among(names: Names, table: pd.DataFrame, features: pd.DataFrame) -> list[str]:
-    wanted = pd.Index(as_list(names), dtype="str")
-    if not wanted.isin(table.columns).all():
-        wanted = pd.Index(find_columns(names, table.columns), dtype="str")
-    return wanted[wanted.isin(features.columns)].tolist()
+    wanted = as_list(names)
+    if not set(wanted) <= set(table.columns.tolist()):
+        wanted = find_columns(names, table.columns)
+    present = set(features.columns.tolist())
+    return [name for name in wanted if name in present]

@@ -6,7 +6,7 @@ from typing import Self
 import numpy as np
 import pandas as pd
 
-from bridge.tables.frames import Array, columns_at, distinct_names, is_number, numbers_at
+from bridge.tables.frames import Array, among, columns_at, distinct_names, is_number, numbers_at
 
 UNNAMED = "Unnamed: "
 _MOST_NUMBERED_LEVELS = 10
@@ -85,7 +85,7 @@ class Cells:
         return replace(self, names=self.names[which], numbers=self.numbers[:, which], codes=self.codes[:, which])
 
     def without(self, names: list[str]) -> Self:
-        return self.columns(~self.names.isin(names))
+        return self.columns(~among(self.names, names))
 
     def with_text(self, column: int, text: Array) -> Self:
         numbers, codes = self.numbers.copy(), self.codes.copy()
@@ -100,7 +100,7 @@ class Cells:
         return Cells(column_names([heading, *self.text(0)]), numbers, codes, np.concatenate([self.words, samples]))
 
     def beside(self, other: "Cells") -> "Cells":
-        names = column_names([*self.names, *other.names])
+        names = column_names(self.names.tolist() + other.names.tolist())
         renamed = dict(zip(other.names.tolist(), names[len(self.names) :].tolist(), strict=True))
         return Cells(
             names,

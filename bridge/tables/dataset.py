@@ -12,6 +12,10 @@ from bridge.errors import listing
 from bridge.tables.frames import columns_at, is_number
 
 
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
 @dataclass(frozen=True, eq=False, repr=False)
 class Dataset:
     """Features, outcome and groups, indexed by sample.
@@ -77,7 +81,7 @@ class Dataset:
     def _size_line(self) -> str:
         kinds = f" ({len(self.categorical):,} categorical)" if self.categorical else ""
         missing = f"; {self.missing_cells:,} of {self.X.size:,} values missing" if self.missing_cells else ""
-        return f"{len(self.X):,} samples, {self.X.shape[1]:,} features{kinds}{missing}."
+        return f"{counted(len(self.X), 'sample')}, {counted(self.X.shape[1], 'feature')}{kinds}{missing}."
 
     def _outcome_lines(self) -> list[str]:
         if self.y is None:

@@ -5,6 +5,7 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 from itertools import islice
+from typing import Any
 
 import pyarrow as pa
 import pyarrow.csv
@@ -42,21 +43,19 @@ def read_delimited(text: str, source: str, options: Options, notes: list[str]) -
     if not any(separator + " " in line for line in lines[ends[at] :]):
         start = sum(len(line.encode()) for line in islice(_lines(text), ends[at]))
         try:
-            return _read_even(
-                pa.py_buffer(text.encode())[start:], separator, CellParser(header, mark, options), options
-            )
+            return _read_even(text, start, separator, CellParser(header, mark, options), options)
         except pa.ArrowInvalid:
             pass
     rows = _checked_rows(text, separator, at + 1, len(header), source)
     return parse_rows(rows, CellParser(header, mark, options))
 
 
-def _read_even(body: pa.Buffer, separator: str, parser: CellParser, options: Options) -> Cells:
+def _read_even(text: str, start: int, separator: str, parser: CellParser, options: Options) -> Cells:
     names = [str(j) for j in range(len(parser.names))]
     batches = pyarrow.csv.open_csv(
-        pa.BufferReader(body),
+        pa.BufferReader(pa.py_buffer(text.encode())[start:]),
         pyarrow.csv.ReadOptions(column_names=names, block_size=min(2**29, max(2**22, 4000 * len(names)))),
-        pyarrow.csv.ParseOptions(delimiter=separator, newlines_in_values=True),
+        pyarrow.csv.ParseOptions(delimiter=separator, newlines_in_values='"' in text),
         pyarrow.csv.ConvertOptions(
             column_types=dict.fromkeys(names, pa.string()),
             null_values=[""] if options.not_missing else ["", "NA"],
@@ -89,7 +88,7 @@ def _lines(text: str) -> Iterator[str]:
     return (match.group() for match in _LINE.finditer(text))
 
 
-def _rows(text: str, separator: str) -> "csv.Reader":
+def _rows(text: str, separator: str) -> Any:
     lines = (line.replace("\t", " ") for line in _lines(text)) if separator == " " else _lines(text)
     return csv.reader(lines, delimiter=separator, skipinitialspace=True)
 

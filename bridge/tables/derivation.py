@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 
 from bridge.errors import InputError, listing
+from bridge.tables.dataset import counted
 from bridge.tables.labels import label_key
 from bridge.tables.options import Options
 from bridge.tables.outcome import as_numbers, find_label, merge_classes
@@ -39,7 +40,7 @@ def derive_outcome(reader: ColumnReader, options: Options, notes: list[str], *, 
     columns = [_column(reader, name, options) for name in names]
     values, score, positive, cutoff, task = columns[0], None, options.positive, options.cutoff, options.task
     if options.fall:
-        values = _fall(*map(as_numbers, columns), options.target)
+        values = _fall(as_numbers(columns[0]), as_numbers(columns[1]), options.target)
         cutoff = _USUAL_FALL if cutoff is None and task != "regression" else cutoff
         notes.append(f"The fall is from {names[0]!r} to {names[1]!r}, in percent; {names[1]!r} is not a feature.")
     if cutoff is not None:
@@ -50,8 +51,9 @@ def derive_outcome(reader: ColumnReader, options: Options, notes: list[str], *, 
     if options.classes:
         excluded = values.notna() & ~values.isin(_wanted(options.classes, values, strict))
         if excluded.any():
-            counts = ", ".join(f"{k} ({n:,})" for k, n in values[excluded].astype(str).value_counts().items())
-            notes.append(f"Left out {excluded.sum():,} samples of other classes: {counts}.")
+            others = values[excluded].astype(str).str.removesuffix(".0").value_counts()
+            counts = ", ".join(f"{label} ({count:,})" for label, count in others[:8].items())
+            notes.append(f"Left out {counted(excluded.sum(), 'sample')} of other classes: {counts}.")
         values, task = values.mask(excluded), task or "classification"
     return Outcome(values, excluded, names[-1:], score, positive, task)
 
@@ -68,7 +70,7 @@ def _column(reader: ColumnReader, name: str, options: Options) -> pd.Series:
     # Among labels, "None" and "10 mg" are labels; among the values of a score they are missing, and 10.
     few_words = np.isnan(reader.cells.numbers[:, j]).all() and len(set(reader.cells.codes[:, j])) <= _FEW_LABELS
     as_labels = name in options.categorical or (few_words and options.cutoff is None and not options.fall)
-    column = pd.Series(reader.column(j, as_labels=as_labels), reader.samples, name=name)
+    column = pd.Series(reader.column(j, as_labels=bool(as_labels)), reader.samples, name=name)
     return merge_classes(column) if isinstance(column.dtype, pd.CategoricalDtype) else column
 
 

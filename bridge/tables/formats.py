@@ -1,6 +1,7 @@
 """Opening files: each gives one table, or one for each sheet that was asked for."""
 
 import csv
+import re
 import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -14,7 +15,7 @@ import numpy as np
 import pandas as pd
 import pyarrow.parquet
 from pandas.io.common import get_handle
-from python_calamine import CalamineWorkbook
+from python_calamine import CalamineSheet, CalamineWorkbook
 
 from bridge.errors import InputError, listing, unknown
 from bridge.tables.cells import Cells, number_text
@@ -25,6 +26,8 @@ from bridge.tables.options import Options
 from bridge.tables.sheets import HEAD_ROWS, Row, find_header, parse_rows, sample_of
 
 _COMPRESSIONS = (".gz", ".bz2", ".xz", ".zip")
+# The ARFF library has no dates; as text they are recognised later.
+_ARFF_DATE = re.compile(r"""^(\s*@attribute\s+('.*?'|".*?"|\S+)\s+)date\b.*$""", re.IGNORECASE | re.MULTILINE)
 _ENCODINGS = ["ascii", "utf_8", "utf_16", "utf_32", "cp1252"]
 
 
@@ -94,7 +97,7 @@ def _open_parquet(path: Path, options: Options, notes: list[str]) -> dict[str, C
 
 
 def _open_arff(path: Path, options: Options, notes: list[str]) -> dict[str, Cells]:
-    content = arff.loads("\n".join(_decoded(path, options).splitlines()))
+    content = arff.loads(_ARFF_DATE.sub(r"\1string", "\n".join(_decoded(path, options).splitlines())))
     values = np.array(content["data"], dtype=object).reshape(-1, len(content["attributes"]))
     columns = {
         name: pd.Categorical(column, kind)
@@ -137,14 +140,24 @@ def _r_tables(name: str, content: Any) -> Iterator[tuple[str, pd.DataFrame]]:
 
 
 def _open_workbook(path: Path, options: Options, notes: list[str]) -> dict[str, Cells]:
+    merges = path.suffix.lower() != ".ods"
     with CalamineWorkbook.from_path(path) as book:
-        sheets = {name: book.get_sheet_by_name(name) for name in book.sheet_names}
+        sheets = {name: book.get_sheet_by_name(name, load_merged_cells=merges) for name in book.sheet_names}
     outlines = {}
     for name, sheet in sheets.items():
         check_size(sheet.height, sheet.width, path.name)
         outlines[name] = sheet.height * sheet.width, [cell for row in sheet.to_python(nrows=10) for cell in row]
     chosen = _choose(outlines, path, options, notes)
-    return {name: _read_sheet(sheets[name].to_python(skip_empty_area=False), path, options, notes) for name in chosen}
+    return {name: _read_sheet(_sheet_rows(sheets[name], merges), path, options, notes) for name in chosen}
+
+
+def _sheet_rows(sheet: CalamineSheet, merges: bool) -> list[list[Any]]:
+    """A label that is merged down several rows belongs to each."""
+    rows: list[list[Any]] = sheet.to_python(skip_empty_area=False)
+    for (top, left), (bottom, right) in sheet.merged_cell_ranges if merges else []:
+        for row in rows[top + 1 : bottom + 1] if left == right < len(rows[0]) else []:
+            row[left] = rows[top][left]
+    return rows
 
 
 def _read_sheet(rows: list[list[Any]], path: Path, options: Options, notes: list[str]) -> Cells:

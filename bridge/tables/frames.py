@@ -33,6 +33,12 @@ def with_columns(frame: pd.DataFrame, changed: Mapping[str, Any]) -> pd.DataFram
     return pd.concat([frame.drop(columns=new.columns), new], axis=1)[frame.columns]
 
 
+def among(names: pd.Index, chosen: Iterable[str]) -> Array:
+    """As `names.isin(chosen)`, which is slow for many chosen when Arrow holds the names."""
+    wanted = set(chosen.tolist() if isinstance(chosen, pd.Index) else chosen)
+    return np.array([name in wanted for name in names.tolist()], dtype=bool)
+
+
 def distinct_names(names: Iterable[str]) -> list[str]:
     """Number the repeats of a name: a, a.1, a.2."""
     result = list(names)

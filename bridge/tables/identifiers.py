@@ -15,16 +15,17 @@ _CERTAIN = re.compile(
     r"(\.\d+)?)"
 )
 _COUNTER = re.compile(r"(?i)idx|index|row[\W_]*(names?|number|id|no)?|obs|n[or]\.?|num|number|#|x|\.{3}1|unnamed: \d+")
-_LIKELY = re.compile(rf"(?i:({_WHO})s?|{_NUMBER}|fid|pid|accession|.*[\W_]id|id[\W_].*)|.*[a-z]I[Dd]")
-_ANY = re.compile(
-    rf"{_CERTAIN.pattern}|{_LIKELY.pattern}|(?i:idx|index|row[\W_]*(names?|number)?|obs|no\.|#|unnamed: 0)"
+_LIKELY = re.compile(
+    rf"(?i:({_WHO})s?|{_NUMBER}|fid|accession|idx|index|row[\W_]*(names?|number)?|obs|no\.|#|unnamed: 0"
+    r"|.*[\W_]id|id[\W_].*)|.*[a-z]I[Dd]"
 )
-_SUBJECT = re.compile(rf"(?i)(({_WHO}|case|subj|pat)[\W_]*({_NUMBER})?\.?|id|iid|pid|u?subjid|ptid|mrn)")
+_SUBJECT = re.compile(rf"(?i:({_WHO}|case|subj|pat)[\W_]*({_NUMBER})?\.?|id|iid|pid|u?subjid|ptid|mrn)")
+_ANY = re.compile("|".join(names.pattern for names in (_CERTAIN, _LIKELY, _SUBJECT)))
 _FEWEST_ROWS = 8
 
 
 def is_identifier_name(name: object) -> bool:
-    return bool(_ANY.fullmatch(str(name)) or is_subject_name(name))
+    return bool(_ANY.fullmatch(str(name)))
 
 
 def is_subject_name(name: object) -> bool:
@@ -47,7 +48,10 @@ def identifier_columns(frame: pd.DataFrame) -> list[str]:
     named = np.array([is_identifier_name(name) for name in frame.columns.tolist()], dtype=bool)
     found = np.zeros(frame.shape[1], dtype=bool)
     found[numeric] = counts_rows(numbers_at(frame, numeric))
-    doubtful = np.flatnonzero((named | ~numeric) & ~found)
+    dtypes = frame.dtypes.to_numpy()[~numeric]
+    varied = ~numeric
+    varied[~numeric] = [not isinstance(d, pd.CategoricalDtype) or len(d.categories) >= _FEWEST_ROWS for d in dtypes]
+    doubtful = np.flatnonzero((named | varied) & ~found)
     found[doubtful] = [identifies(column) for column in columns_at(frame, doubtful)]
     return frame.columns[found].tolist()
 

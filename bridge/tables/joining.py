@@ -9,8 +9,9 @@ import pandas as pd
 
 from bridge.errors import InputError, listing
 from bridge.tables.cells import UNNAMED, Cells
+from bridge.tables.dataset import counted
 from bridge.tables.formats import Table
-from bridge.tables.frames import Array, distinct_names
+from bridge.tables.frames import Array, among, distinct_names
 from bridge.tables.identifiers import identifies, is_identifier_name, is_row_counter_name
 from bridge.tables.labels import label_key
 from bridge.tables.limits import check_size
@@ -81,7 +82,7 @@ def _keys(cells: Cells, options: Options, measured: Collection[str]) -> list[_Ke
         name = find_column(options.id, cells.names)
         return [_Key(name, cells.text(cells.names.get_loc(name)), is_counter=False)]
     keys = []
-    for j in np.flatnonzero(cells.codes.any(axis=0) | (np.arange(len(folded)) < 4)):
+    for j in np.flatnonzero(cells.codes.any(axis=0) | (np.arange(len(folded)) < 4)).tolist():
         name = cells.names[j]
         named = is_identifier_name(name)
         if (named or j < 4) and folded[j] not in measured and _could_identify(cells, j, named):
@@ -95,7 +96,7 @@ def _could_identify(cells: Cells, j: int, named: bool) -> bool:
     distinct = len(set(text) - {""})
     numeric = not np.isnan(numbers).all() and not (np.isnan(numbers) & (text != "")).any()
     if named:
-        return identifies(pd.Series(numbers if numeric else np.where(text == "", None, text), name=cells.names[j]))
+        return identifies(pd.Series(numbers if numeric else text[text != ""], name=cells.names[j]))
     if distinct < len(text):
         return False
     if not numeric:
@@ -133,7 +134,9 @@ def _match(lead: Table, own: list[_Key], table: Table, keys: list[_Key], notes: 
     notes.append(f"{table.source}: {matched.sum():,} samples matched on {column}{loosely}.")
     for lost, has, lacks in ((left.values[~matched], lead, table), (right.values[~b.isin(a[matched])], table, lead)):
         if len(lost):
-            notes.append(f"Left out {len(lost):,} samples of {has.source} not in {lacks.source}: {listing(lost)}.")
+            notes.append(
+                f"Left out {counted(len(lost), 'sample')} of {has.source} not in {lacks.source}: {listing(lost)}."
+            )
     return left, right, np.where(matched, where, -1)
 
 
@@ -154,10 +157,10 @@ def _join_keys(table: Table, keys: list[_Key], other: Table) -> list[_Key]:
 
 def _comparable(left: _Key, right: _Key) -> tuple[pd.Index, pd.Index]:
     """Identifiers as written; or loosely, where that matches more samples and confuses none."""
-    exact = pd.Index(left.values), pd.Index(right.values)
+    exact = pd.Index(left.values, dtype=object), pd.Index(right.values, dtype=object)
     if exact[0].isin(exact[1]).all():
         return exact
-    loose = exact[0].map(loose_key), exact[1].map(loose_key)
+    loose = exact[0].map(loose_key).astype(object), exact[1].map(loose_key).astype(object)
     distinct = all(a.nunique() == b.nunique() for a, b in zip(exact, loose, strict=True))
     return loose if distinct and loose[0].isin(loose[1]).sum() > exact[0].isin(exact[1]).sum() else exact
 
@@ -165,7 +168,7 @@ def _comparable(left: _Key, right: _Key) -> tuple[pd.Index, pd.Index]:
 def _repeated_columns(cells: Cells, other: Cells, source: str, options: Options) -> list[str]:
     """Columns that both tables have with the same values. The outcome must not differ between them."""
     outcome = {str(name).casefold() for name in options.outcome_columns}
-    shared = other.names[other.names.isin(cells.names)]
+    shared = other.names[among(other.names, cells.names)]
     repeated = [name for name in shared if name.startswith(UNNAMED) and name == other.names[0]]
     for name, i, j in zip(shared, cells.names.get_indexer(shared), other.names.get_indexer(shared), strict=True):
         same = np.array_equal(cells.numbers[:, i], other.numbers[:, j], equal_nan=True)

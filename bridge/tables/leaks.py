@@ -35,14 +35,16 @@ def check_leaks(X: pd.DataFrame, y: pd.Series, keep: list[str]) -> list[str]:
 def _class_leaks(X: pd.DataFrame, classes: Array) -> tuple[list[str], list[str]]:
     """Columns that are the classes under other names, and notes on those that come close."""
     numeric = is_number(X)
-    leaks, telling, separating = [], [], []
+    leaks: list[str] = []
+    telling: list[str] = []
+    separating: list[str] = []
     categorical = columns_at(X, ~numeric)
     for column in categorical:
         levels = column.array.codes.astype(int)
         if _log_chance(levels, classes) < np.log(_FALSE_ALARM / len(categorical)):
             leaks.append(str(column.name))
         elif _nearly_determines(levels + 1, classes):
-            telling.append(column.name)
+            telling.append(str(column.name))
     for column in columns_at(X, _screen(X, numeric, classes, classes=True)):
         levels = pd.factorize(column)[0]
         recoded = levels.max() <= classes.max() and _log_chance(levels, classes) < np.log(_FALSE_ALARM / X.shape[1])
@@ -109,7 +111,8 @@ def _overlaps(x: Array, classes: Array) -> Array:
     low = np.array([np.fmin.reduce(rows) for rows in members])
     high = np.array([np.fmax.reduce(rows) for rows in members])
     order = low.argsort(axis=0)
-    return (np.take_along_axis(low, order, 0)[1:] <= np.take_along_axis(high, order, 0)[:-1]).any(axis=0)
+    overlapping: Array = np.take_along_axis(low, order, 0)[1:] <= np.take_along_axis(high, order, 0)[:-1]
+    return overlapping.sum(axis=0) > 0
 
 
 def _separates(x: Array, classes: Array) -> Array:

@@ -31,6 +31,8 @@ _WRITTEN = {
 
 def readings(text: str) -> dict[str, float]:
     """The value of a cell under each decimal mark that can read it: 1,234 has two."""
+    if text[:1].isalpha() and text[0] not in "iI":
+        return {}
     text = unicodedata.normalize("NFKC", text).replace("−", "-").replace("–", "-").replace("∞", "inf").strip()
     values = {}
     for mark, pattern in _WRITTEN.items():
@@ -66,18 +68,19 @@ class CellParser:
     def __init__(self, header: Sequence[str], mark: str, options: Options) -> None:
         self.names = column_names([unicodedata.normalize("NFC", name) for name in header])
         self.mark = mark
-        named = {str(name).casefold() for name in (options.id, options.groups) if name}
+        self.named = {str(name).casefold() for name in (options.id, options.groups) if name}
         self.spelled = [
             j
             for j, name in enumerate(self.names.tolist())
-            if j < _SPELLED_COLUMNS or is_identifier_name(name) or name.casefold() in named
+            if j < _SPELLED_COLUMNS or is_identifier_name(name) or name.casefold() in self.named
         ]
         self.vocabulary = {"": 0}
         self.parts: list[tuple[Array, Array]] = []
 
     def add(self, columns: Sequence[pa.Array]) -> None:
         flat = pa.concat_arrays(columns)
-        numbers, codes = np.empty(len(flat)), np.zeros(len(flat), np.int32)
+        numbers: Array = np.empty(len(flat))
+        codes: Array = np.zeros(len(flat), np.int32)
         for start in range(0, len(flat), _CELLS_AT_ONCE):
             part = slice(start, start + _CELLS_AT_ONCE)
             try:
@@ -86,13 +89,19 @@ class CellParser:
                 numbers[part], codes[part] = self._sort_out(flat[part], spell_numbers=False)
         numbers, codes = numbers.reshape(len(columns), -1), codes.reshape(len(columns), -1)
         for j in self.spelled:
-            codes[j] = self._sort_out(columns[j], spell_numbers=True)[1]
+            if j == 0 or not (np.floor(numbers[j]) < numbers[j]).any() or self.names[j].casefold() in self.named:
+                codes[j] = self._sort_out(columns[j], spell_numbers=True)[1]
         self.parts.append((numbers, codes))
 
     def cells(self) -> Cells:
-        empty = np.empty((len(self.names), 0)), np.empty((len(self.names), 0), np.int32)
-        numbers, codes = (np.hstack(matrices).T for matrices in zip(empty, *self.parts, strict=True))
-        return Cells(self.names, numbers, codes, np.array(list(self.vocabulary), dtype=object))
+        numbers = np.hstack([np.empty((len(self.names), 0)), *(part for part, _ in self.parts)])
+        codes, start = np.zeros(numbers.shape, np.int32), 0
+        for _, part in self.parts:
+            # Zeros that are never written take no memory, and most columns have no words.
+            worded = part.any(axis=1)
+            codes[worded, start : start + part.shape[1]] = part[worded]
+            start += part.shape[1]
+        return Cells(self.names, numbers.T, codes.T, np.array(list(self.vocabulary), dtype=object))
 
     def _cast(self, cells: pa.Array) -> Array:
         if self.mark == ",":

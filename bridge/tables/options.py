@@ -51,7 +51,8 @@ class Options:
             values[name] = _SPELLED.get(values[name], values[name])
         if len(values["fall"]) == 1:
             values["fall"] = [name.strip() for name in values["fall"][0].split(",")]
-        return cls(**values | {"blocks": _blocks(values["blocks"])})
+        values["blocks"] = _blocks(values["blocks"])
+        return cls(**values)
 
     def __post_init__(self) -> None:
         if self.samples_in not in (None, "rows", "columns"):

@@ -35,6 +35,8 @@ def find_columns(names: Names, columns: pd.Index, *, required: bool = True) -> l
 def as_list(values: Any) -> list[Any]:
     if values is None:
         return []
+    if isinstance(values, pd.Index):
+        return values.tolist()
     return list(values) if pd.api.types.is_list_like(values) else [values]
 
 

@@ -14,7 +14,7 @@ from bridge.tables.cells import Cells
 from bridge.tables.dataset import Dataset
 from bridge.tables.derivation import Outcome, derive_outcome, whole_labels
 from bridge.tables.formats import Table, open_tables
-from bridge.tables.frames import Array, distinct_names
+from bridge.tables.frames import Array, among, distinct_names
 from bridge.tables.identifiers import counts_rows, own_group_where_missing
 from bridge.tables.joining import Joined, join
 from bridge.tables.leaks import check_leaks
@@ -63,7 +63,7 @@ def read(*files: File, target: str | None = None, **options: Any) -> Dataset:
         groups=None if groups is None else groups.set_axis(X.index),
         positive=None if outcome is None else outcome.positive,
         task=None if outcome is None else outcome.task,
-        blocks={name: X.columns.intersection(columns, sort=False) for name, columns in _blocks(joined, chosen).items()},
+        blocks={name: X.columns[among(X.columns, columns)] for name, columns in _blocks(joined, chosen).items()},
         covariates=[name for name in covariates if name in X.columns],
         keep=keep,
     )
@@ -97,7 +97,7 @@ def read_cohort(*files: File, options: Mapping[str, Any], features: Iterable[str
         outcome = derive_outcome(reader, chosen, notes=[], strict=False)
         if outcome.values.notna().any():
             y = whole_labels(typed_outcome(outcome.values.dropna(), outcome.task)).reindex(reader.samples)
-    reader.cells = cells.columns(cells.names.isin(features))
+    reader.cells = cells.columns(among(cells.names, features))
     if reader.cells.names.empty:
         raise InputError(f"The table needs the columns that the model was trained on; it lacks {listing(features)}.")
     X = reader.features(set(chosen.categorical), keep=set(features))
@@ -121,7 +121,7 @@ def _load(files: Collection[File], options: Options, known: list[str], notes: li
 
 def _numbered_repeats(cells: Cells) -> list[str]:
     numbered = cells.names[cells.names.str.endswith(".1")]
-    return numbered[numbered.str.removesuffix(".1").isin(cells.names)].tolist()
+    return numbered[among(numbered.str.removesuffix(".1"), cells.names)].tolist()
 
 
 def _samples(joined: Joined) -> pd.Index:

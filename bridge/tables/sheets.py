@@ -35,16 +35,17 @@ def find_header(head: Sequence[Row], source: str, options: Options, notes: list[
 
 
 def filled(row: Row) -> Row:
-    return [cell for cell in row if cell.strip()]
+    return list(filter(str.strip, row))
 
 
 def is_comment(row: Row) -> bool:
     return bool(row) and (row[0] == "#" or row[0].startswith(("# ", "##"))) and len(filled(row)) < 4
 
 
-def sample_of(rows: Sequence[Row], most: int = 3000) -> Row:
+def sample_of(rows: Sequence[Row], most: int = 1000) -> Row:
     """Some cells from all over, to tell the decimal mark from."""
-    cells = [cell for row in rows for cell in row if "." in cell or "," in cell]
+    step = max(1, sum(map(len, rows)) // 50_000)
+    cells = [cell for i, row in enumerate(rows) for cell in row[i % step :: step] if "." in cell or "," in cell]
     return cells[:: max(1, len(cells) // most)]
 
 
@@ -58,8 +59,7 @@ def parse_rows(rows: Iterable[Row], parser: CellParser) -> Cells:
 
 
 def _names_columns(row: Row, below: Sequence[Row]) -> bool:
-    names = filled(row)
-    if len(set(names)) < len(names) or any(map(readings, names[:200])):
+    if any(map(readings, row[:200])) or len(set(filled(row))) < len(filled(row)):
         return False
     return any(readings(cell) for lower in below for cell in lower[:200])
 

@@ -4,13 +4,14 @@ import re
 from collections import defaultdict
 from collections.abc import Collection
 from dataclasses import replace
+from functools import lru_cache
 
 import numpy as np
 import pandas as pd
 
 from bridge.errors import InputError, listing
 from bridge.tables.cells import Cells, number_text
-from bridge.tables.frames import Array
+from bridge.tables.frames import Array, among
 from bridge.tables.labels import is_below_limit, is_missing, level_keys, merge_levels, stands_for_no_number
 from bridge.tables.numerals import readings
 from bridge.tables.options import Options
@@ -56,13 +57,13 @@ class ColumnReader:
     def features(self, categorical: Collection[str], keep: Collection[str]) -> pd.DataFrame:
         cells = self.cells
         names = cells.names.tolist()
-        worded = cells.is_word.any(axis=0) | cells.names.isin([*categorical, *cells.levels])
-        empty = ~worded & np.isnan(cells.numbers).all(axis=0) & ~cells.names.isin(keep)
+        worded = cells.is_word.any(axis=0) | among(cells.names, [*categorical, *cells.levels])
+        empty = ~worded & np.isnan(cells.numbers).all(axis=0) & ~among(cells.names, keep)
         self.remarks["Left out, as they are empty"] += cells.names[empty].tolist()
-        dated = ~worded & ~empty & cells.names.str.contains(_DATE_HEADING, case=False) & ~cells.names.isin(keep)
+        dated = ~worded & ~empty & cells.names.str.contains(_DATE_HEADING, case=False) & ~among(cells.names, keep)
         self.remarks[f"Left out, as they {_DATES}"] += cells.names[dated].tolist()
         typed = {}
-        for j in np.flatnonzero(worded):
+        for j in np.flatnonzero(worded).tolist():
             name = names[j]
             column = self.column(j, as_labels=name in categorical)
             if isinstance(column, pd.Categorical):
@@ -76,7 +77,7 @@ class ColumnReader:
         if not typed:
             return frame
         frame = pd.concat([frame, pd.DataFrame(typed, self.samples, copy=False)], axis=1)
-        return frame[cells.names[cells.names.isin(frame.columns)]]
+        return frame[cells.names[among(cells.names, frame.columns)]]
 
     def column(self, j: int, as_labels: bool = False) -> Array | pd.Categorical:
         """Floats or categories. Text among numbers is either understood or refused."""
@@ -124,13 +125,19 @@ class ColumnReader:
         levels = sorted(found) if declared is None else [w for w in declared if w in found or not is_missing(w)]
         position = {level: i for i, level in enumerate(dict.fromkeys(filter(None, levels)))}
         recoded = np.array([position.get(word, -1) for word in found], dtype=int)[codes]
-        return pd.Categorical.from_codes(recoded, pd.Index(list(position), dtype="str"), validate=False)
+        return pd.Categorical.from_codes(recoded, dtype=_categories(tuple(position)), validate=False)
 
     def _merged(self, name: str, column: pd.Categorical) -> pd.Categorical:
         merged = merge_levels(column, level_keys(tuple(column.categories.tolist())))
         if merged is not column:
             self.remarks["Spellings of one level, such as GA and AG or Male and male, are merged in"].append(name)
         return merged
+
+
+@lru_cache(maxsize=256)
+def _categories(levels: tuple[str, ...]) -> pd.CategoricalDtype:
+    """Thousands of genotype columns share a few sets of levels."""
+    return pd.CategoricalDtype(pd.Index(levels, dtype="str"))
 
 
 def _numbered_labels(numbers: Array) -> pd.Categorical:

@@ -3,6 +3,7 @@
 import gzip
 
 import numpy as np
+import openpyxl
 import pandas as pd
 import pytest
 
@@ -167,3 +168,14 @@ def test_size_limit(table, save, monkeypatch):
     monkeypatch.setattr(limits, "MOST_CELLS", 100)
     with pytest.raises(InputError, match="past the limit"):
         read(save(table))
+
+
+def test_workbook_with_merged_labels_and_numbers_typed_as_text(tmp_path):
+    book = openpyxl.Workbook()
+    for row in [["y", "a", "b"], ["u", 1.234, "2,5"], [None, 3, "1.234"], ["v", 2, "0,5"]]:
+        book.active.append(row)
+    book.active.merge_cells("A2:A3")
+    book.save(tmp_path / "t.xlsx")
+    data = read(tmp_path / "t.xlsx", target="y")
+    assert data.y.tolist() == ["u", "u", "v"]
+    assert data.X.to_dict("list") == {"a": [1.234, 3, 2], "b": [2.5, 1234, 0.5]}

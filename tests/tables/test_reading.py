@@ -141,7 +141,7 @@ def test_classes_and_missing_outcomes_are_counted(table, save):
     data = read(save(table), target="group", classes="Case,control", positive="CONTROL")
     assert (data.classes, data.positive) == ({"case": 10, "control": 10}, "control")
     assert "3 samples of other classes: QC (3)" in told(data)
-    assert "1 samples without an outcome: 'S03'" in told(data)
+    assert "1 sample without an outcome: 'S03'" in told(data)
 
 
 @pytest.mark.parametrize(("cutoff", "label", "count"), [(7, ">=7", 16), ("<=7", "<=7", 16), (">7", ">7", 8)])
