@@ -53,8 +53,11 @@ def _logistic_recipe(original: Any) -> str | None:
 
 
 def _logistic_undetermined(original: Any, X: Any, y: Any) -> str | None:
-    if original.ridge > NEGLIGIBLE_RIDGE:
-        return None
+    return _left_open(original, X, y) if original.ridge <= NEGLIGIBLE_RIDGE else None
+
+
+def _left_open(original: Any, X: Any, y: Any) -> str | None:
+    """Why the data alone, without the ridge, do not fix the fit."""
     columns, (other, this, *_) = original.columns_, original.classes_
     x = columns.encode(X, "Logistic")
     design = columns.design(Binarised.learn(columns, x, np.ones(len(x))).filled(x))
@@ -68,6 +71,8 @@ def _logistic_gap(original: Any, X: Any, y: Any) -> str | None:
         return f"WEKA stops after max_its={original.max_its} iterations; the twin goes on until it has converged."
     if len(original.classes_) > 2 and original.ridge > original.defaults()["ridge"]:
         return "With more than two classes WEKA penalises K - 1 vectors of coefficients, and scikit-learn K."
+    if original.ridge < 1 and _left_open(original, X, y):
+        return "Only a small ridge fixes this fit, and WEKA's optimiser stops short on so flat a surface."
     return None
 
 
@@ -123,8 +128,8 @@ ENTRIES = [
         classifier=weka.Logistic(),
         twin=_logistic_twin,
         default=_logistic_default,
-        tolerance=1e-5,
-        tolerance_reason="WEKA's optimiser has a fixed stopping rule, which leaves about 1e-6 in a probability.",
+        tolerance=1e-4,
+        tolerance_reason="WEKA's stopping rule cannot be tightened, and its own two optimisers differ by up to 3e-5.",
         differences=(
             "On separable classes the default ridge is too small to fix the answer. With more than two classes the "
             "penalties differ, which shows once the ridge is raised."
@@ -153,7 +158,7 @@ ENTRIES = [
         classifier=weka.NaiveBayes(),
         twin=_bayes_twin,
         default=lambda original: GaussianNB(),
-        differences="WEKA rounds each numeric column to a grid, so GaussianNB is furthest off on 0/1 and count columns.",
+        differences="WEKA rounds numeric columns to a grid, so GaussianNB is furthest off on 0/1 and count columns.",
         steps=_bayes_steps,
     ),
 ]

@@ -48,7 +48,7 @@ class DenseNetwork(SharedGrid, Weighted):
         if not isinstance(layers, list | tuple) or not all(isinstance(n, Integral) and int(n) > 0 for n in layers):
             raise InputError(f"hidden_layers holds each layer's number of units, such as (128, 128); got {layers!r}.")
         stops = sorted({int(model.epochs) for model in models})
-        snapshots = self._snapshots(data, stops, seed_of(self.random_state) % 2**32)
+        snapshots = self._snapshots(data, stops, seed_of(self.random_state))
         for model in models:
             model.network_ = snapshots[model.epochs]
 

@@ -29,6 +29,7 @@ class LogitBoost(ClassModel):
         "use_estimated_priors": "-use-estimated-priors",
         "seed": "-S",
     }
+    exclusive = {"weight_threshold": "use_resampling"}
     idle_options = {("-O", "1"), ("-E", "1")}
 
     def __init__(

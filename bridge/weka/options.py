@@ -110,5 +110,9 @@ def full_name(name: str) -> str:
 @cache
 def _classes() -> list[str]:
     with ZipFile(str(files("weka") / "lib" / "weka.jar")) as jar:
-        paths = [path for path in jar.namelist() if re.fullmatch(r"weka/classifiers/[a-z]+/\w+\.class", path)]
-    return [path.removesuffix(".class").replace("/", ".") for path in paths if "/evaluation/" not in path]
+        paths = [
+            path
+            for path in jar.namelist()
+            if re.fullmatch(r"weka/classifiers/(?!evaluation|xml)[a-z]+/\w+\.class", path)
+        ]
+    return [path.removesuffix(".class").replace("/", ".") for path in paths]

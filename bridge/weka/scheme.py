@@ -31,6 +31,8 @@ class Scheme(Estimator):
     takes_categories = True
     scheme: ClassVar[str]
     options: ClassVar[dict[str, str | Choice]] = {}
+    # Options that WEKA refuses beside a switch, even at their defaults.
+    exclusive: ClassVar[dict[str, str]] = {}
     # What the Explorer writes for the settings that have no parameter here, when they are left alone.
     idle_options: ClassVar[set[tuple[str, str]]] = set()
     extra: Extra = None
@@ -52,11 +54,12 @@ class Scheme(Estimator):
         return {name: parameter.default for name, parameter in inspect.signature(cls).parameters.items()}
 
     def _written(self, options: dict[str, str | Choice]) -> list[str]:
-        return [
-            word
-            for name, option in options.items()
-            for word in write_option(option, name, getattr(self, name), self.defaults()[name])
-        ]
+        words = []
+        for name, option in options.items():
+            value, default = getattr(self, name), self.defaults()[name]
+            if not (name in self.exclusive and getattr(self, self.exclusive[name]) and value == default):
+                words += write_option(option, name, value, default)
+        return words
 
     def _training(self, X: Any, y: Any, sample_weight: Any = None, groups: Any = None) -> Training:
         name = getattr(y, "name", None)

@@ -19,6 +19,7 @@ from server_details import DETAILS, field
 from server_schemes import configuration, new_scheme
 
 CLASSIFIER = "weka.classifiers.Classifier"
+EMPTY_SUBSET = "only class attribute present"  # what a learner says when a search scores the set of no columns
 
 
 def start() -> dict[str, Callable[..., Any]]:
@@ -124,18 +125,21 @@ def _unpack(data: bytes) -> tuple[Any, Any]:
 def _reporting(handler: Callable[..., Any], complaints: Any) -> Callable[..., Any]:
     """Turns what WEKA writes to its error stream into a warning, and its exceptions into their messages."""
 
+    # Looked up now, as that takes memory too.
+    out_of_memory, heap = JClass("java.lang.OutOfMemoryError"), JClass("java.lang.Runtime").getRuntime().maxMemory()
+
     @wraps(handler)
     def run(**arguments: Any) -> Any:
         try:
             result = handler(**arguments)
             if complaints.size():
-                for line in filter(str.strip, complaints.toString().splitlines()):
-                    wire.warn(line.strip())
+                for line in map(str.strip, complaints.toString().splitlines()):
+                    if line and not (handler is select and EMPTY_SUBSET in line):
+                        wire.warn(line)
             return result
-        except JClass("java.lang.OutOfMemoryError"):
-            heap = JClass("java.lang.Runtime").getRuntime().maxMemory() >> 20
+        except out_of_memory:
             raise MemoryError(
-                f"Java ran out of memory at {heap:,} MB. Set REPLIBRIDGE_JAVA_HEAP to more, such as 16g, "
+                f"Java ran out of memory at {heap >> 20:,} MB. Set REPLIBRIDGE_JAVA_HEAP to more, such as 16g, "
                 "and start Python again."
             ) from None
         except JException as error:

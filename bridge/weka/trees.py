@@ -1,7 +1,7 @@
 """WEKA's trees. Parameters are WEKA's properties in snake case, with its defaults."""
 
 from bridge.base import Matrix
-from bridge.weka.options import Choice, Extra
+from bridge.weka.options import Extra
 from bridge.weka.scheme import ClassModel, Model, NumberModel
 
 
@@ -20,6 +20,7 @@ class J48(ClassModel):
         "use_mdl_correction": "-J",
         "do_not_make_split_point_actual_value": "-doNotMakeSplitPointActualValue",
     }
+    exclusive = {"confidence_factor": "unpruned"}
 
     def __init__(
         self,
@@ -61,12 +62,6 @@ class J48(ClassModel):
     def graph(self) -> str:
         """The tree in Graphviz's dot language."""
         return self._detail("graph")
-
-    def _written(self, options: dict[str, str | Choice]) -> list[str]:
-        if self.unpruned and self.confidence_factor == self.defaults()["confidence_factor"]:
-            # WEKA refuses -C beside -U, even at its default.
-            options = {name: option for name, option in options.items() if name != "confidence_factor"}
-        return super()._written(options)
 
 
 class DecisionStump(ClassModel):

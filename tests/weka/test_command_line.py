@@ -3,6 +3,7 @@
 import re
 
 import numpy as np
+import pandas as pd
 import pytest
 from sklearn.base import clone
 from sklearn.metrics import confusion_matrix
@@ -96,6 +97,22 @@ def test_a_pasted_configuration_gives_wekas_own_cross_validation(classes, tmp_pa
     folds = weka.CrossValidation(seed=7).split(X, y)
     ours = [outputs(model.fit(X.iloc[train], y.iloc[train]), X.iloc[test]) for train, test in folds]
     np.testing.assert_allclose(np.concatenate(ours), expected, rtol=0, atol=1e-12)
+
+
+def test_repeats_are_the_experimenters_runs(tmp_path):
+    X, y = mixed(rows=53)
+    data, results = write_arff(tmp_path / "data.arff", X.assign(kind=y)), tmp_path / "results.csv"
+    producer = ["-P", "weka.experiment.CrossValidationResultProducer", "--", "-X", 5]
+    scheme = ["-W", "weka.experiment.ClassifierSplitEvaluator", "--", "-W", f"{W}trees.RandomForest", "--", "-I", 5]
+    listener = f"weka.experiment.CSVResultListener -O {results}"
+    run_weka("weka.experiment.Experiment", "-r", "-L", 1, "-U", 3, "-T", data, "-D", listener, *producer, *scheme)
+    errors = [
+        weka.RandomForest(5).fit(X.iloc[train], y.iloc[train]).predict_proba(X.iloc[test])
+        - pd.get_dummies(y.iloc[test]).sort_index(axis=1, key=lambda labels: labels.astype(str)).to_numpy()
+        for train, test in weka.CrossValidation(5, 3).split(X, y)
+    ]
+    expected = pd.read_csv(results, quotechar="'")["Mean_absolute_error"]
+    np.testing.assert_allclose([np.abs(fold).mean() for fold in errors], expected, rtol=0, atol=1e-12)
 
 
 @pytest.mark.parametrize(

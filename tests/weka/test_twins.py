@@ -69,7 +69,7 @@ def test_the_regressing_perceptron_and_overlapping_logistic_classes_agree():
 
 
 @pytest.mark.parametrize("name", ["diabetes", "vote", "labor"])
-@pytest.mark.parametrize("original", [weka.SMO(), weka.Logistic(0.01), weka.NaiveBayes(), weka.LogitBoost()])
+@pytest.mark.parametrize("original", [weka.SMO(), weka.Logistic(1.0), weka.NaiveBayes(), weka.LogitBoost()])
 def test_twins_agree_on_wekas_own_files(original, name, shared):
     assert gap(original, *read_arff(shared / "arff" / f"{name}.arff")) <= 1
 
