@@ -70,11 +70,13 @@ def lasso(rows: int, columns: int, classes: bool) -> Case:
 
 
 def forest(rows: int, columns: int, classes: bool, tune: bool) -> Case:
-    fit = "tuneRF(x, y, plot = FALSE, doBest = TRUE)" if tune else "randomForest(x, y)"
+    """A tuned forest has 100 trees, as R's 500 would take most of a minute."""
+    search = "local({ tried <- randomForest::tuneRF(x, y, plot = FALSE); tried[which.min(tried[, 2]), 1] })"
+    fit = f"randomForest(x, y, ntree = 100, mtry = {search})" if tune else "randomForest(x, y)"
     code = f'predict(randomForest::{fit}, new, "prob")[, 2]' if classes else f"predict(randomForest::{fit}, new)"
     kind = native.RandomForestClassifier if classes else native.RandomForestRegressor
-    twin = single(kind(mtry="tune" if tune else None, random_state=1))
-    name = f"forest, {'classes' if classes else 'regression'}{', tuned' * tune}"
+    twin = single(kind(100, "tune", random_state=1) if tune else kind(random_state=1))
+    name = f"{'tuned forest of 100' if tune else 'forest of 500'}, {'classes' if classes else 'regression'}"
     return Case(name, rows, columns, classes, code, twin, 0.2, 1 if tune else 10)
 
 
@@ -123,7 +125,8 @@ CASES = [
     Case(
         "gbm, 150 trees of 3 splits",
         *(200, 60, True),
-        """fit <- gbm::gbm.fit(x, as.integer(y) - 1, n.trees = 150, interaction.depth = 3, shrinkage = 0.1, verbose = FALSE)
+        """fit <- gbm::gbm.fit(x, as.integer(y) - 1, n.trees = 150, interaction.depth = 3,
+                        shrinkage = 0.1, verbose = FALSE)
         predict(fit, new, 150, type = "response")""",
         single(native.GbmClassifier(150, 3, random_state=1)),
         repeats=10,

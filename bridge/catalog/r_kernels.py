@@ -29,7 +29,7 @@ def _kernlab_twin(original: Any) -> Any:
 def _kernel(original: Any) -> Kernel:
     """Its gamma is None where the tool has yet to choose it."""
     if isinstance(original, r.E1071Classifier):
-        gamma = getattr(original, "gamma_", original.gamma)
+        gamma: Any = getattr(original, "gamma_", original.gamma)
         return e1071_kernel(original.kernel, gamma, original.degree, original.coef0)
     settings = namesake(original).get_params()
     sigma = getattr(original, "sigma_", original.sigma)

@@ -45,10 +45,6 @@ def _shape(original: Any) -> tuple[int, bool]:
     return (int(original.K), original.scale_x) if _is_sparse(original) else (int(original.ncomp), original.scale)
 
 
-def _twin(original: Any) -> Any:
-    return namesake(original, absorbed=("scale_y",))
-
-
 def _default(original: Any) -> Any:
     model = PLSRegression(_shape(original)[0])
     return by_task(original, IndicatorClassifier(model), model)
@@ -64,7 +60,7 @@ def _steps(original: Any, X: Any, y: Any) -> list[Step]:
     if is_classifier(original):
         steps.append(Step("softmax of the predicted indicators", IndicatorClassifier(model, use_softmax=True)))
     last = "keep only the columns that pass eta" if _is_sparse(original) else "iterate until converged"
-    return [*steps, Step(last, _twin(original))]
+    return [*steps, Step(last, namesake(original))]
 
 
 def _recipe(original: Any) -> str | None:
@@ -93,7 +89,7 @@ def _recipe(original: Any) -> str | None:
 
 
 _SHARED: dict[str, Any] = {
-    "twin": _twin,
+    "twin": namesake,
     "default": _default,
     "tolerance": 1e-7,
     "tolerance_reason": _TOLERANCE_REASON,

@@ -14,6 +14,12 @@ from bridge.catalog.r_kernels import SVM_REASON, SVM_TOLERANCE
 TIED_DISTANCES = "R lets every row vote whose squared distance is within 0.01% of the k-th; the twin takes k rows."
 
 
+def _single_precision(original: Any, X: Any, y: Any) -> str | None:
+    if original.score(X, y) == 1:
+        return None
+    return "kernlab holds the kernel in single precision, and a large C on overlapping classes magnifies its rounding."
+
+
 class _Standardised(Entry):
     """Neither scales its columns, so by name each runs on z-scores."""
 
@@ -42,5 +48,6 @@ ENTRIES = [
         tolerance_reason=SVM_REASON,
         tighten=lambda original: (clone(original).set_params(tol=1e-7), native.FuzzySVM(C=original.C)),
         differences="The class with the largest least margin wins, where SVC counts votes.",
+        expected_gap=_single_precision,
     ),
 ]

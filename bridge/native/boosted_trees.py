@@ -190,7 +190,7 @@ def _merge_levels(blocks: Matrix, count: int, levels: int) -> int:
         if merged[level, 2]:
             means[level] = merged[level, 1] / merged[level, 2]
     for place in range(levels):
-        level = means.argmin()
+        level = int(means.argmin())
         if means[level] == np.inf:
             return place
         means[level] = np.inf

@@ -1,10 +1,9 @@
-"""Elastic-net paths by cyclic coordinate descent (Friedman, Hastie and Tibshirani 2010; strong rules, 2012).
+"""The elastic net at one lambda, by cyclic coordinate descent with strong rules (Friedman and others 2010, 2012).
 
 Columns are visited in glmnet's order and under its stopping rules. Its default threshold leaves errors near 1e-3,
 enough to move cross-validation's choice, so only the same iterates give the same model.
 """
 
-import math
 from typing import NamedTuple
 
 import numpy as np
@@ -13,11 +12,9 @@ from numba import njit
 from bridge.base import Matrix
 
 GRAM, GAUSSIAN, BINOMIAL, MULTINOMIAL = range(4)
-_CERTAIN = 1e-9  # Probabilities this near to 0 or 1 count as certain.
-_INFINITE_LAMBDA = 9.9e35
-_BLOCK = 32  # Values per step of a vectorised loop.
+CERTAIN = 1e-9  # Probabilities this near to 0 or 1 count as certain.
 # No kernel here allocates, so reference counting, which would cost as much as a short pass, is off.
-_kernel = njit(nogil=True, cache=True, error_model="numpy", fastmath={"reassoc", "contract"}, _nrt=False)
+kernel = njit(nogil=True, cache=True, error_model="numpy", fastmath={"reassoc", "contract"}, _nrt=False)  # type: ignore[call-overload]
 
 
 class Problem(NamedTuple):
@@ -37,7 +34,7 @@ class Problem(NamedTuple):
     most_passes: int
 
 
-class _State(NamedTuple):
+class State(NamedTuple):
     beta: Matrix
     intercept: Matrix
     probability: Matrix
@@ -53,82 +50,8 @@ class _State(NamedTuple):
     scratch: Matrix
 
 
-def solve_path(problem: Problem, null: Matrix, lambdas: Matrix, step: float) -> tuple[Matrix, Matrix, bool]:
-    """Intercepts, coefficients and whether all converged. A positive `step` fills `lambdas` and may stop early."""
-    problem = problem._replace(x=_padded(problem.x), y=_padded(problem.y), weights=_padded(problem.weights))
-    responses, columns, gram = len(problem.y), len(problem.x), problem.family == GRAM
-    state = _State(
-        beta=np.zeros((responses, columns)),
-        intercept=null.copy(),
-        probability=_padded(problem.y),
-        residual=_padded(problem.y[0]),
-        variance=_padded(np.ones(len(problem.y[0]))),
-        curvature=problem.x.diagonal().copy() if gram else np.einsum("ji,ji->j", problem.x, problem.x),
-        gradient=np.zeros(columns),
-        strong=np.full(columns, gram),
-        entered=np.zeros(columns, dtype=bool),
-        candidates=np.arange(columns),
-        active=np.arange(columns),
-        tally=np.zeros(2, dtype=np.int64),
-        scratch=np.zeros(columns + responses),
-    )
-    intercepts, betas = np.zeros((len(lambdas), responses)), np.zeros((len(lambdas), responses, columns))
-    solved = _follow(problem, state, lambdas, step, intercepts, betas)
-    return intercepts[:solved], betas[:solved], state.tally[1] <= problem.most_passes
-
-
-def _padded(values: Matrix) -> Matrix:
-    """A copy whose rows start on a cache line and are filled up with zeros, so that loops have no slow remainder."""
-    shape = *values.shape[:-1], -(-values.shape[-1] // _BLOCK) * _BLOCK
-    memory = np.zeros(math.prod(shape) + 8)
-    start = -memory.ctypes.data % 64 // 8
-    padded = memory[start : start - 8].reshape(shape)
-    padded[..., : values.shape[-1]] = values
-    return padded
-
-
-@_kernel
-def _follow(problem: Problem, state: _State, lambdas: Matrix, step: float, intercepts: Matrix, betas: Matrix) -> int:
-    if problem.family >= BINOMIAL:
-        _update_probabilities(problem, state)
-    _update_gradient(problem, state)
-    previous, explained, null_loss = 0.0, 0.0, _loss(problem, state)
-    for m in range(len(lambdas)):
-        if step > 0:
-            if m == 1:
-                previous = _largest_lambda(problem, state)
-            lambdas[m] = previous * step if m else _INFINITE_LAMBDA
-        l1, l2 = lambdas[m] * problem.alpha, lambdas[m] * (1 - problem.alpha)
-        _admit(problem, state, problem.alpha * (2 * lambdas[m] - previous))
-        if problem.family >= BINOMIAL:
-            _reweight(problem, state, l1, l2, problem.threshold * null_loss)
-        else:
-            _gaussian(problem, state, l1, l2)
-        if state.tally[1] > problem.most_passes:
-            return m
-        for k in range(len(problem.y)):
-            intercepts[m, k] = state.intercept[k]
-            for j in state.active[: state.tally[0]]:
-                betas[m, k, j] = state.beta[k, j]
-        previous, before, explained = lambdas[m], explained, 1 - _loss(problem, state) / null_loss
-        least_gain = 1e-5 * (explained if problem.family < BINOMIAL else 1.0)
-        if step > 0 and m >= 4 and (explained - before < least_gain or explained > 0.999):
-            return m + 1
-    return len(lambdas)
-
-
-@_kernel
-def _largest_lambda(problem: Problem, state: _State) -> float:
-    largest = 0.0
-    for j in range(len(problem.x)):
-        if problem.penalty[j] > 0:
-            gradient = abs(state.residual[j]) if problem.family == GRAM else state.gradient[j]
-            largest = max(largest, gradient / problem.penalty[j])
-    return largest / max(problem.alpha, 1e-3)
-
-
-@_kernel
-def _admit(problem: Problem, state: _State, bound: float) -> bool:
+@kernel
+def admit(problem: Problem, state: State, bound: float) -> bool:
     """Add the columns whose gradient passes `bound` to the strong set, and say whether there were any."""
     grown = False
     for j in range(len(problem.x)):
@@ -137,8 +60,8 @@ def _admit(problem: Problem, state: _State, bound: float) -> bool:
     return grown
 
 
-@_kernel
-def _update_gradient(problem: Problem, state: _State) -> None:
+@kernel
+def update_gradient(problem: Problem, state: State) -> None:
     x, residual, gradient, strong = problem.x, state.residual, state.gradient, state.strong
     for k in range(len(problem.y)):
         if problem.family >= BINOMIAL:
@@ -151,8 +74,8 @@ def _update_gradient(problem: Problem, state: _State) -> None:
                 gradient[j] = max(abs(total), gradient[j]) if k else abs(total)
 
 
-@_kernel
-def _sweep(problem: Problem, state: _State, k: int, columns: Matrix, l1: float, l2: float) -> float:
+@kernel
+def _sweep(problem: Problem, state: State, k: int, columns: Matrix, l1: float, l2: float) -> float:
     """One pass over `columns` and the intercept. Returns the largest weighted squared move."""
     x, residual, variance, beta, curvature = problem.x, state.residual, state.variance, state.beta, state.curvature
     largest, move, moved = 0.0, 0.0, 0
@@ -199,15 +122,15 @@ def _sweep(problem: Problem, state: _State, k: int, columns: Matrix, l1: float, 
     return largest
 
 
-@_kernel
-def _settle(problem: Problem, state: _State, k: int, l1: float, l2: float, threshold: float) -> None:
+@kernel
+def _settle(problem: Problem, state: State, k: int, l1: float, l2: float, threshold: float) -> None:
     active = state.active[: state.tally[0]]
     while state.tally[1] <= problem.most_passes and _sweep(problem, state, k, active, l1, l2) >= threshold:
         pass
 
 
-@_kernel
-def _least_squares(problem: Problem, state: _State, k: int, l1: float, l2: float, threshold: float) -> None:
+@kernel
+def _least_squares(problem: Problem, state: State, k: int, l1: float, l2: float, threshold: float) -> None:
     x, variance, count = problem.x, state.variance, 0
     for j in range(len(x)):
         if state.strong[j]:
@@ -223,31 +146,31 @@ def _least_squares(problem: Problem, state: _State, k: int, l1: float, l2: float
         _settle(problem, state, k, l1, l2, threshold)
 
 
-@_kernel
-def _gaussian(problem: Problem, state: _State, l1: float, l2: float) -> None:
+@kernel
+def solve_gaussian(problem: Problem, state: State, l1: float, l2: float) -> None:
     first = np.int64(0)  # Not a literal, for which Numba would compile the callees again.
     _settle(problem, state, first, l1, l2, problem.threshold)
     while True:
         _least_squares(problem, state, first, l1, l2, problem.threshold)
-        _update_gradient(problem, state)
-        if not _admit(problem, state, l1):
+        update_gradient(problem, state)
+        if not admit(problem, state, l1):
             return
 
 
-@_kernel
-def _reweight(problem: Problem, state: _State, l1: float, l2: float, threshold: float) -> None:
+@kernel
+def solve_logistic(problem: Problem, state: State, l1: float, l2: float, threshold: float) -> None:
     """Newton's method, one class at a time."""
     while state.tally[1] <= problem.most_passes:
         largest = 0.0
         for k in range(len(problem.y)):
             total = _linearise(problem, state, k)
-            if total <= _CERTAIN:
+            if total <= CERTAIN:
                 continue
             intercept, beta = state.intercept[k], state.scratch
             for j in range(len(problem.x)):
                 beta[j] = state.beta[k, j]
             _least_squares(problem, state, k, l1, l2, threshold)
-            _update_probabilities(problem, state)
+            update_probabilities(problem, state)
             if problem.family == BINOMIAL:
                 total = _linearise(problem, state, k)
             largest = max(largest, total * (state.intercept[k] - intercept) ** 2)
@@ -256,25 +179,25 @@ def _reweight(problem: Problem, state: _State, l1: float, l2: float, threshold: 
         if problem.family == MULTINOMIAL:
             _recentre(problem, state)
         if largest < threshold:
-            _update_gradient(problem, state)
-            if not _admit(problem, state, l1):
+            update_gradient(problem, state)
+            if not admit(problem, state, l1):
                 return
 
 
-@_kernel
-def _linearise(problem: Problem, state: _State, k: int) -> float:
+@kernel
+def _linearise(problem: Problem, state: State, k: int) -> float:
     total = 0.0
     for i in range(len(state.residual)):
         p = state.probability[k, i]
-        p = 0.0 if p < _CERTAIN else 1.0 if p > 1 - _CERTAIN else p
+        p = 0.0 if p < CERTAIN else 1.0 if p > 1 - CERTAIN else p
         state.variance[i] = problem.weights[i] * p * (1 - p)
         state.residual[i] = problem.weights[i] * (problem.y[k, i] - p)
         total += state.variance[i]
     return total
 
 
-@_kernel
-def _update_probabilities(problem: Problem, state: _State) -> None:
+@kernel
+def update_probabilities(problem: Problem, state: State) -> None:
     x, odds = problem.x, state.probability
     responses, rows = odds.shape
     for k in range(responses):
@@ -294,8 +217,8 @@ def _update_probabilities(problem: Problem, state: _State) -> None:
             odds[k, i] /= total
 
 
-@_kernel
-def _recentre(problem: Problem, state: _State) -> None:
+@kernel
+def _recentre(problem: Problem, state: State) -> None:
     """Shifting all classes' coefficients alike changes no probability, so take the shift of least penalty."""
     classes, rising = len(problem.y), state.scratch
     for j in state.active[: state.tally[0]]:
@@ -319,22 +242,3 @@ def _recentre(problem: Problem, state: _State) -> None:
                 shift = max(shift, min(rising[k], mean + pull * (classes - 2 * k)))
         for k in range(classes):
             state.beta[k, j] -= shift
-
-
-@_kernel
-def _loss(problem: Problem, state: _State) -> float:
-    """The residual sum of squares, or the mean negative log-likelihood."""
-    total = 1.0 if problem.family == GRAM else 0.0
-    for i in range(len(problem.x) if problem.family == GRAM else len(state.residual)):
-        if problem.family == GRAM:
-            total -= state.beta[0, i] * (problem.y[0, i] + state.residual[i])
-        elif problem.family == GAUSSIAN:
-            total += state.residual[i] ** 2
-        else:
-            fitted = 0.0
-            for k in range(len(problem.y)):
-                fitted += problem.y[k, i] * state.probability[k, i]
-            if problem.family == BINOMIAL and not problem.y[0, i]:
-                fitted = 1 - state.probability[0, i]
-            total -= problem.weights[i] * np.log(max(fitted, _CERTAIN))
-    return total

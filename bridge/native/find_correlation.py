@@ -11,6 +11,7 @@ from bridge.base import Matrix, Selector, Training
 from bridge.errors import InputError, unknown
 
 _DIGITS = 12  # Mean correlations that differ only by rounding, as those of duplicate columns do, are tied.
+_MOST_COLUMNS = 15_000  # Their correlations take 1.8 GB.
 _METHODS = ("pearson", "spearman", "kendall")
 
 
@@ -37,6 +38,11 @@ class FindCorrelation(Selector):
             raise InputError(f"cutoff is a correlation from 0 to 1; got {self.cutoff!r}.")
         if self.method not in _METHODS:
             raise unknown("correlation method", self.method, _METHODS)
+        if self.n_features_in_ > _MOST_COLUMNS:
+            raise InputError(
+                f"FindCorrelation takes at most {_MOST_COLUMNS:,} columns; got {self.n_features_in_:,}. "
+                "Filter them first."
+            )
         varying = (data.x != data.x[0]).any(axis=0)
         varying[list(self.columns_.levels)] = False
         compared = np.flatnonzero(varying)

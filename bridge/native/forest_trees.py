@@ -138,7 +138,7 @@ def _descend(trees: Trees, tree: int, x: Matrix, levels: Matrix, row: int, swapp
 def _below(random: Matrix, limit: int) -> int:
     """A uniform integer from the high bits of Knuth's 64-bit linear congruential generator."""
     random[0] = random[0] * np.uint64(6364136223846793005) + np.uint64(1442695040888963407)
-    return np.int64((random[0] >> np.uint64(32)) * np.uint64(limit) >> np.uint64(32))
+    return int(np.int64((random[0] >> np.uint64(32)) * np.uint64(limit) >> np.uint64(32)))
 
 
 @_kernel

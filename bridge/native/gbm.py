@@ -82,8 +82,8 @@ class _Gbm(SharedGrid, Weighted):
 
     def _scores(self, x: Matrix) -> Matrix:
         scores, by_column = np.full((len(self._trees), len(x)), self._start), np.array(x.T, order="C")
-        for trees, score in zip(self._trees, scores, strict=True):
-            add_predictions(*trees, by_column, self._levels, score)
+        for (column, left, value), score in zip(self._trees, scores, strict=True):
+            add_predictions(column, left, value, by_column, self._levels, score)
         return scores.T
 
 
@@ -113,6 +113,8 @@ class GbmClassifier(Probabilities, _Gbm):
 
     def _targets(self, y: Matrix, weights: Matrix) -> tuple[Matrix, float]:
         indicators = np.eye(len(self.classes_))[:, y]
+        if not (indicators @ weights).all():
+            raise InputError("gbm needs some weight on every class; sample_weight leaves one with none.")
         if len(indicators) > 2:
             return np.ascontiguousarray(indicators), 0.0
         return indicators[1][None].copy(), float(np.log(_running_sum(weights * y) / _running_sum(weights * (1 - y))))

@@ -10,7 +10,7 @@ from scipy.special import expit, logit, ndtr, ndtri
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.utils import Tags
 
-from bridge.base import Matrix, Probabilities, Regressor, Training, Weighted
+from bridge.base import Margins, Matrix, Probabilities, Regressor, Training, Weighted
 from bridge.errors import InputError, unknown
 
 _EPSILON = np.finfo(float).eps
@@ -53,7 +53,8 @@ def independent_columns(design: Matrix, tolerance: float) -> Matrix:
     remainders = np.abs(dgeqrf(front, lwork=_WORKSPACE * front.shape[1])[0].diagonal())
     if (remainders > floor[: len(remainders)]).all():
         return np.arange(len(remainders))
-    basis, kept = np.empty(front.shape[::-1]), []
+    basis = np.empty(front.shape[::-1])
+    kept: list[int] = []
     for j, column in enumerate(design.T):
         for _ in range(2):  # One projection leaves too much rounding error.
             column = column - basis[: len(kept)] @ column @ basis[: len(kept)]
@@ -107,7 +108,7 @@ class LmRegressor(Regressor, _Linear):
         return self._link(x)
 
 
-class GlmClassifier(Probabilities, _Linear):
+class GlmClassifier(Probabilities, Margins, _Linear):
     """Unpenalised binary regression by reweighted least squares, from R's start and with its stopping rule."""
 
     def __init__(self, link: str = "logit", epsilon: float = 1e-8, maxit: int = 25) -> None:
@@ -145,6 +146,9 @@ class GlmClassifier(Probabilities, _Linear):
 
     def _mean(self, eta: Matrix) -> Matrix:
         return np.minimum(np.maximum(_LINKS[self.link].inverse(eta), _EPSILON), 1 - _EPSILON)
+
+    def _decision_function(self, x: Matrix) -> Matrix:
+        return self._link(x)
 
     def _predict_proba(self, x: Matrix) -> Matrix:
         second = self._mean(self._link(x))

@@ -9,7 +9,8 @@ from sklearn.exceptions import ConvergenceWarning
 
 from bridge.base import Matrix
 from bridge.errors import InputError
-from bridge.native.coordinate_descent import BINOMIAL, GAUSSIAN, GRAM, MULTINOMIAL, Problem, solve_path
+from bridge.native.coordinate_descent import BINOMIAL, GAUSSIAN, GRAM, MULTINOMIAL, Problem
+from bridge.native.warm_path import solve_path
 
 _GRAM_COLUMNS = 500  # Below this width, glmnet's Gaussian solver works on x'x and screens nothing.
 

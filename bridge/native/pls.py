@@ -1,11 +1,12 @@
 """Twins of pls::plsr and caret::plsda."""
 
 import warnings
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 from scipy.special import softmax
 from sklearn.cross_decomposition import PLSRegression
+from sklearn.utils import Tags
 
 from bridge.base import Matrix, Probabilities, Regressor, Training
 from bridge.errors import unknown
@@ -20,8 +21,11 @@ def components(z: Matrix, y: Matrix, count: int, method: str) -> tuple[Matrix, M
     """Projections and y loadings of centred data, a column per component; and scikit-learn's model, if it has one."""
     if method not in _METHODS:
         raise unknown("PLS method with a twin", method, _METHODS)
-    if method == "simpls":
-        return *_simpls(z, y, count), None
+    projections, loadings = _simpls(z, y, count)
+    # scikit-learn divides by zero once nothing of y is left for z to explain.
+    count = np.count_nonzero(loadings.any(axis=0))
+    if method == "simpls" or not count:
+        return projections, loadings, None
     with warnings.catch_warnings():
         warnings.filterwarnings("ignore", "y residual is constant")
         model = PLSRegression(count, scale=False, tol=1e-26, max_iter=5000).fit(z, y)
@@ -56,23 +60,44 @@ class Projection(SharedGrid):
     def _centred(self, data: Training, models: list[Self], scale: bool) -> tuple[Matrix, Matrix]:
         centre, deviation = moments(data.x)
         deviation = np.where((deviation > 0) & bool(scale), deviation, 1)
-        y = np.eye(len(self.classes_))[data.y] if isinstance(self, Probabilities) else data.y[:, None]
+        y = np.eye(len(self.classes_))[data.y] if isinstance(self, Probabilities) else data.y
+        unit = moments(y)[1] if getattr(self, "scale_y", False) else np.ones(y.shape[1])
         for model in models:
-            model._centre, model._deviation, model._means = centre, deviation, y.mean(axis=0)
-        return (data.x - centre) / deviation, y - y.mean(axis=0)
+            model._centre, model._deviation, model._means, model._unit = centre, deviation, y.mean(axis=0), unit
+        return (data.x - centre) / deviation, (y - y.mean(axis=0)) / np.where(unit > 0, unit, 1)
 
     def _fitted(self, x: Matrix) -> Matrix:
-        return (x - self._centre) @ (self._slopes / self._deviation[:, None]) + self._means
+        return (x - self._centre) @ (self._slopes / self._deviation[:, None]) * self._unit + self._means
+
+    @property
+    def _intercepts(self) -> Matrix:
+        return self._fitted(np.zeros((1, len(self._centre))))[0]
 
 
 class ProjectionRegressor(Regressor, Projection):
+    """Takes several responses too, as the columns of y."""
+
+    def _outcome(self, y: Any) -> Matrix:
+        table = np.asarray(y)
+        self._responses = slice(None) if table.ndim == 2 else 0
+        return np.column_stack([self._learn_numbers(column) for column in np.atleast_2d(table.T)])
+
     @property
     def coef_(self) -> Matrix:
         """As in R, for the scaled columns if they are scaled."""
-        return self._slopes[:, 0]
+        return self._slopes.T[self._responses]
+
+    @property
+    def intercept_(self) -> Any:
+        return self._intercepts[self._responses]
 
     def _predict(self, x: Matrix) -> Matrix:
-        return self._fitted(x)[:, 0]
+        return self._fitted(x)[:, self._responses]
+
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        tags.target_tags.multi_output = True
+        return tags
 
 
 class ProjectionClassifier(Probabilities, Projection):
@@ -80,6 +105,10 @@ class ProjectionClassifier(Probabilities, Projection):
     def coef_(self) -> Matrix:
         """One row for each class's indicator."""
         return self._by_class(self._slopes.T, axis=0)
+
+    @property
+    def intercept_(self) -> Matrix:
+        return self._by_class(self._intercepts)
 
     def _predict_proba(self, x: Matrix) -> Matrix:
         return softmax(self._fitted(x), axis=1)

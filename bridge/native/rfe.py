@@ -76,7 +76,7 @@ class Rfe(Selector):
             raise InputError(f"sizes counts columns, so each must be at least 1; got {self.sizes!r}.")
 
     def _outcome(self, y: Any) -> Matrix:
-        vars(self).pop("levels_", None)
+        self.__dict__.pop("levels_", None)
         return self._learn_classes(y) if holds_classes(y, self.task, self.estimator) else self._learn_numbers(y)
 
     def _fit(self, data: Training) -> None:
@@ -98,7 +98,7 @@ class Rfe(Selector):
                 counts[kept] += 1
         size = sizes[::-1][first_best(merits[:, ::-1])]
         names = self.columns_.names if self.takes_categories else self.columns_.design_names
-        positions = np.lexsort((names, -totals / counts))[:size]
+        positions = np.lexsort((np.array(names), -totals / counts))[:size]
         columns = positions if self.takes_categories else self.columns_.design_sources[positions]
         first = np.sort(np.unique(columns, return_index=True)[1])
         self.selected_, self.weights_ = columns[first], (totals / counts)[positions[first]]

@@ -25,7 +25,7 @@ class SharedGrid(Estimator):
         models, families = [], defaultdict(list)
         for setting in settings:
             model = object.__new__(type(self))
-            vars(model).update(vars(template), **setting)
+            model.__dict__.update(vars(template), **setting)
             models.append(model)
             families[pickle.dumps([item for item in setting.items() if item[0] not in self._swept])].append(model)
         for family in families.values():

@@ -12,7 +12,6 @@ from bridge.native.pls import Projection, ProjectionClassifier, ProjectionRegres
 
 class _Spls(Projection):
     _swept = ("K",)
-    coef_: Matrix
 
     def __init__(
         self,
@@ -42,12 +41,12 @@ class _Spls(Projection):
         if self.select not in ("pls2", "simpls"):
             raise unknown("select", self.select, ("pls2", "simpls"))
         z, y = self._centred(data, models, self.scale_x)
-        if y.shape[1] > 2 and self.kappa != 0.5:
-            raise InputError(f"With more than two classes, only kappa=0.5 has a twin; got {self.kappa!r}.")
+        if not self._one_direction(y) and self.kappa != 0.5:
+            raise InputError(f"With several responses, only kappa=0.5 has a twin; got {self.kappa!r}.")
         steps = self._steps(z, y, int(max(model.K for model in models)))
         for model in models:
             model._slopes = steps[int(model.K) - 1]
-            model.selected_, model.weights_ = selection(model.coef_, self.columns_)
+            model.selected_, model.weights_ = selection(model._slopes.T, self.columns_)
 
     def _steps(self, z: Matrix, y: Matrix, count: int) -> list[Matrix]:
         """The coefficients after each step, which admits more columns and refits PLS on all that were admitted."""
@@ -65,9 +64,12 @@ class _Spls(Projection):
                 covariance[active] -= projections @ np.linalg.lstsq(projections, covariance[active])[0]
         return steps
 
+    def _one_direction(self, responses: Matrix) -> bool:
+        """Two classes' indicators mirror each other, so they point the way that one response would."""
+        return responses.shape[1] <= (2 if isinstance(self, ProjectionClassifier) else 1)
+
     def _direction(self, covariance: Matrix) -> Matrix:
-        # Two classes' indicators mirror each other, so they point the way that one response would.
-        if covariance.shape[1] <= 2:
+        if self._one_direction(covariance):
             return self._thresholded(covariance[:, 0])
         covariance = covariance / (np.median(np.abs(covariance)) or 1.0)
         direction = np.full(len(covariance), 10.0)
@@ -85,7 +87,22 @@ class _Spls(Projection):
 
 
 class SplsRegressor(ProjectionRegressor, _Spls):
-    """Sparse PLS with the parameters of `bridge.r.SplsRegressor`. Scaling one response changes no prediction."""
+    """Sparse PLS with the parameters of `bridge.r.SplsRegressor`."""
+
+    def __init__(
+        self,
+        K: int = 2,
+        eta: float = 0.5,
+        kappa: float = 0.5,
+        select: str = "pls2",
+        fit_method: str = "simpls",
+        scale_x: bool = True,
+        scale_y: bool = False,
+        eps: float = 1e-4,
+        maxstep: int = 100,
+    ) -> None:
+        super().__init__(K, eta, kappa, select, fit_method, scale_x, eps, maxstep)
+        self.scale_y = scale_y
 
 
 class SplsClassifier(ProjectionClassifier, _Spls):

@@ -25,7 +25,7 @@ def moments(x: Matrix) -> tuple[Matrix, Matrix]:
     return origin + shift, np.sqrt(np.einsum("ij,ij->j", deviations, deviations) / np.maximum(counts - 1, 1))
 
 
-class Standardise(OneToOneFeatureMixin, TransformerMixin, BaseEstimator, auto_wrap_output_keys=None):
+class Standardise(OneToOneFeatureMixin, TransformerMixin, BaseEstimator, auto_wrap_output_keys=None):  # type: ignore[call-arg]
     """Centres numeric columns and divides them by their 1/(n-1) standard deviation.
 
     A DataFrame stays one. Constant columns are only centred; categories and missing values pass through.
@@ -37,7 +37,7 @@ class Standardise(OneToOneFeatureMixin, TransformerMixin, BaseEstimator, auto_wr
     def fit(self, X: Any, y: Any = None) -> Self:
         self.columns_ = Columns.learn(X)
         self.n_features_in_ = self.columns_.count
-        vars(self).pop("feature_names_in_", None)
+        self.__dict__.pop("feature_names_in_", None)
         if self.columns_.labels is not None and self.columns_.labels.inferred_type == "string":
             self.feature_names_in_ = self.columns_.labels.to_numpy(dtype=object)
         self.mean_, deviation = moments(self.columns_.encode(X, "Standardise"))

@@ -38,6 +38,11 @@ class Machine(SharedGrid):
 
     takes_categories = True
 
+    @property
+    def support_(self) -> Matrix:
+        """The positions of the training rows that are support vectors."""
+        return np.sort(self.estimator_.support_)
+
     def _scales(self) -> bool:
         raise NotImplementedError
 
@@ -57,13 +62,13 @@ class Machine(SharedGrid):
         self._centre, self._deviation = np.where(scaled, centre, 0), np.where(scaled, deviation, 1)
         z = (design - self._centre) / self._deviation
         self.tuned_: dict[str, float] = {}
-        kernel, y = self._kernel(z), self._target(data.y, scaled.any())
+        kernel, y = self._kernel(z), self._target(data.y, bool(scaled.any()))
         self._rows = KernelRows(kernel, z, shared=len(models) > 1)
         whole = len(z) <= _MOST_PRECOMPUTED or kernel.kernel == "laplace"
         inputs, settings = (kernel(z, z), {"kernel": "precomputed"}) if whole else (z, kernel.for_sklearn())
         learned = {name: value for name, value in vars(self).items() if name.startswith("_") or name.endswith("_")}
         for model in models:
-            vars(model).update(learned)
+            model.__dict__.update(learned)
             machine = model._machine()
             vars(machine).update(settings)
             with config_context(assume_finite=True):
@@ -90,7 +95,7 @@ class MachineRegressor(Regressor, Machine):
 
     def _target(self, y: Matrix, scaled: bool) -> Matrix:
         (centre,), (deviation,) = moments(y[:, None])
-        self._y_centre, self._y_deviation = (centre, deviation or 1.0) if scaled else (0.0, 1.0)
+        self._y_centre, self._y_deviation = (float(centre), float(deviation or 1)) if scaled else (0.0, 1.0)
         return (y - self._y_centre) / self._y_deviation
 
     def _predict(self, x: Matrix) -> Matrix:

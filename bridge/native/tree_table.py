@@ -65,7 +65,7 @@ def _bitmap_sort(rank: Matrix, j: int, rows: Matrix, ranks: Matrix, bits: Matrix
     for word in range(len(bits)):
         marks, bits[word] = bits[word], 0
         while marks:
-            ranks[found] = np.uint64(64 * word) + trailing_zeros(marks)
+            ranks[found] = np.uint64(64 * word) + trailing_zeros(marks)  # type: ignore[call-arg]
             marks &= marks - np.uint64(1)
             found += np.uint64(1)
 

@@ -127,6 +127,15 @@ def test_glm_with_weights(link):
     agree(r.GlmClassifier(link), "two-factors", sample_weight=ROWS % 3)
 
 
+@pytest.mark.parametrize("original", [r.PlsRegressor(3, scale=True), r.SplsRegressor(3, scale_y=True)], ids=repr)
+def test_several_responses(original):
+    X, y, X_new = table("number-wide")
+    responses, columns = np.column_stack([y, X["bmi"]]), X.columns.drop("bmi")
+    twin, original = (side.fit(X[columns], responses) for side in (catalog.twin(original), clone(original)))
+    np.testing.assert_allclose(twin.predict(X_new), original.predict(X_new), rtol=1e-7)
+    np.testing.assert_allclose(twin.coef_, original.coef_, rtol=1e-6, atol=1e-9)
+
+
 def test_svm_class_weights():
     agree(r.KsvmClassifier(class_weights={"z": 3, "a": 1}), "two")
     agree(r.E1071Classifier(class_weights={"m": 0.1, "z": 3, "a": 1}), "three")
