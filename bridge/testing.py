@@ -42,7 +42,7 @@ def assert_agree(original: Any, other: Any, X: Any, y: Any = None, *, random_sta
     result = run_candidates(
         [first, second], extended, folds, execution=execution, random_state=random_state, final=False
     )
-    found = judge(result, execution, others=[second.toolchain]).iloc[0]
+    found = judge(result, execution, [second.toolchain]).iloc[0]
     if found["verdict"] not in (SAME, IN_DISTRIBUTION):
         raise AssertionError(
             f"{type(other).__name__} against {type(original).__name__}: {found['verdict']}. The largest difference is "

@@ -1,23 +1,25 @@
 """Why an original and its naive port differ: the catalog's translation steps, applied one by one."""
 
 from dataclasses import dataclass, replace
+from math import nan
 from typing import Any
 
 import pandas as pd
 
 from bridge import catalog
+from bridge.catalog import Step
 from bridge.comparison import gaps
 from bridge.comparison.draws import pinned
 from bridge.comparison.line_up import predictor_of
-from bridge.comparison.stages import flattened
-from bridge.comparison.verdicts import Original
+from bridge.comparison.original import Original
+from bridge.comparison.stages import Stage, flattened
 from bridge.errors import InputError
-from bridge.evaluation import Execution, Folds, Preparation, make_folds, run_candidates
+from bridge.evaluation import Candidate, Execution, Folds, Preparation, make_folds, run_candidates
 from bridge.evaluation.estimators import candidate_for, task_of_models
-from bridge.evaluation.pipelines import is_estimator
+from bridge.evaluation.pipelines import is_estimator, named_steps
 from bridge.results import Result
 from bridge.results.combining import stack
-from bridge.results.schema import KEYS, ORIGINAL, TWIN
+from bridge.results.schema import KEYS, TWIN
 from bridge.tables import Dataset, as_dataset
 
 NAIVE = "scikit-learn's nearest estimator, as a naive port would set it"
@@ -37,7 +39,7 @@ class Explanation:
     def __repr__(self) -> str:
         lines = ["difference  removed  step"]
         for step, difference, removed in self.steps[["step", "difference", "removed"]].itertuples(index=False):
-            lines.append(f"{difference:10.2g}  {'' if pd.isna(removed) else f'{removed:.0%}':>7}  {step}")
+            lines.append(f"{difference:10.2g}  {'' if pd.isna(removed) else f'{removed:z.0%}':>7}  {step}")
         ending = f"In plain scikit-learn:\n\n{self.code}" if self.code else "No plain scikit-learn lines reproduce it."
         return "\n".join([*lines, "", ending])
 
@@ -58,47 +60,40 @@ def explain(model: Any, X: Any, y: Any = None, *, groups: Any = None, random_sta
 
 
 def explanation_tables(result: Result, execution: Execution) -> dict[str, pd.DataFrame]:
-    """For every original of a run, its steps and its plain scikit-learn lines, on the first fold."""
+    """For every original of a run that has a twin, its steps and its plain scikit-learn lines, on one fold."""
     steps, recipes = [], []
-    twinned = result.agreement.loc[result.agreement["toolchain"] == TWIN].dropna(subset="max_difference")
-    for keys in twinned[KEYS].assign(toolchain=ORIGINAL).itertuples(index=False, name=None):
-        found, labels = (
-            _explained(Original(result, keys, replace(execution, progress=False))),
-            dict(zip(KEYS, keys, strict=True)),
-        )
-        steps.append(found.steps.assign(**labels)[[*KEYS, *found.steps]])
-        recipes.append(labels | {"code": found.code})
+    twinned = set(result.agreement.dropna(subset="max_difference")["model"])
+    for original in Original.all_in(result, execution):
+        if original.candidate.model in twinned:
+            found, labels = _explained(original), dict(zip(KEYS, original.keys, strict=True))
+            steps.append(found.steps.assign(**labels)[[*KEYS, *found.steps]])
+            recipes.append(labels | {"code": found.code})
     return {"explanation": stack(steps), "recipes": pd.DataFrame(recipes)} if steps else {}
 
 
 def _explained(original: Original) -> Explanation:
-    place = tuple(gaps.rows_of(original.result.predictions, original.keys)[gaps.FOLD].iloc[0])
-    stages = original.stages(place)
+    fold = original.folds[tuple(gaps.rows_of(original.result.predictions, original.keys)[gaps.FOLD].iloc[0])]
+    stages = original.stages(fold)
     position = max(i for i, stage in enumerate(stages) if stage.is_original)
     stage, entry = stages[position], catalog.entry_for(stages[position].fitted)
-    steps = entry.steps(stage.fitted, stage.X, stage.y) if entry.steps else []
-    steps = [
-        catalog.Step(NAIVE, entry.default(stage.fitted)),
-        *(steps or [catalog.Step(USE_TWIN, entry.twin(stage.fitted))]),
-    ]
+    translation = entry.steps(stage.fitted, stage.X, stage.y) if entry.steps else []
+    steps = [Step(NAIVE, entry.default(stage.fitted)), *(translation or [Step(USE_TWIN, entry.twin(stage.fitted))])]
 
-    def candidate(number: int, estimator: Any) -> Any:
+    def port(number: int, estimator: Any) -> Candidate:
         pipeline = pinned(flattened(stages))
-        if not getattr(estimator, "takes_categories", False) and getattr(stage.fitted, "takes_categories", False):
-            estimator = [("code", Preparation()), ("ported", estimator)]
-        else:
-            estimator = [("ported", estimator)]
-        pipeline.steps[position : position + 1] = estimator
+        pipeline.steps[position : position + 1] = [*_mending(stage, estimator), *named_steps(estimator, "port")]
         return replace(original.candidate, model=str(number), toolchain=TWIN, estimator=pipeline)
 
-    ports = [candidate(number, step.estimator) for number, step in enumerate(steps)]
-    rerun = original.rerun([original.candidate, *ports], [place])
-    differences = pd.Series(
-        [gaps.gap_between(rerun, original.keys, port.keys(original.keys[3])).largest for port in ports]
-    )
-    table = {
-        "step": [step.text for step in steps],
-        "difference": differences,
-        "removed": -differences.diff() / differences[0],
-    }
-    return Explanation(pd.DataFrame(table), entry.recipe(stage.fitted) if entry.recipe else None)
+    ports = [port(number, step.estimator) for number, step in enumerate(steps)]
+    rerun = original.rerun([original.candidate, *ports], [fold])
+    found = pd.Series([gaps.gap_between(rerun, original.keys, port.keys(original.outcome)).largest for port in ports])
+    removed = -found.diff() / found[0] if found[0] > entry.tolerance else nan
+    table = pd.DataFrame({"step": [step.text for step in steps], "difference": found, "removed": removed})
+    return Explanation(table, entry.recipe(stage.fitted) if entry.recipe else None)
+
+
+def _mending(stage: Stage, port: Any) -> list[tuple[str, Preparation]]:
+    """The original may have been given categories or missing values that the port cannot take."""
+    mend = Preparation(max_missing=1).for_model(port)
+    categories = bool(stage.fitted.columns_.levels) and not mend.keep_categories
+    return [("mend", mend)] if categories or (pd.isna(stage.X).any(axis=None) and not mend.keep_missing) else []

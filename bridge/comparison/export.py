@@ -9,14 +9,13 @@ from pathlib import Path
 import pandas as pd
 
 from bridge.comparison import gaps
-from bridge.comparison.verdicts import Original
+from bridge.comparison.original import Original
 from bridge.errors import FolderTaken, InputError, unknown
-from bridge.evaluation import Execution
 from bridge.evaluation.grouping import names_groups
 from bridge.evaluation.pipelines import innermost_steps
 from bridge.results import Result, load
 from bridge.results.folder import Location
-from bridge.results.schema import KEYS, ORIGINAL
+from bridge.results.schema import KEYS
 
 RUNNERS = {".R": '"${RSCRIPT:-Rscript}"', ".sh": "sh"}
 
@@ -34,7 +33,7 @@ def export(run: Result | Location, out: Location, models: Sequence[str] | None =
         stem = re.sub(r"[^A-Za-z0-9]+", "-", " ".join(labels[key] for key in ["model", *varied])).strip("-") or "model"
         stem += f"-{len(index)}" * any(row["name"].startswith(f"{stem}-repeat") for row in index)
         for (repeat, fold), expected in gaps.rows_of(result.predictions, original.keys).groupby(gaps.FOLD):
-            stage, name = original.stages((repeat, fold))[-1], f"{stem}-repeat{repeat}-fold{fold}"
+            stage, name = original.stages(original.folds[repeat, fold])[-1], f"{stem}-repeat{repeat}-fold{fold}"
             if not stage.is_original:  # nothing was selected, so the base rate stood in
                 continue
             groups = {"groups": stage.groups} if stage.groups is not None and names_groups(type(stage.fitted)) else {}
@@ -52,14 +51,15 @@ def export(run: Result | Location, out: Location, models: Sequence[str] | None =
 
 
 def _exportable(result: Result, models: Sequence[str] | None) -> list[Original]:
-    keys = [key for key in result.inputs if isinstance(key, tuple) and key[1] == ORIGINAL]
-    keys = [key for key in keys if hasattr(innermost_steps(result.inputs[key].estimator)[-1], "export")]
-    if not keys:
+    able = [
+        each for each in Original.all_in(result) if hasattr(innermost_steps(each.candidate.estimator)[-1], "export")
+    ]
+    if not able:
         raise InputError("Only R and WEKA models can be exported, and this run has none. Use the original toolchain.")
-    names = list(dict.fromkeys(key[0] for key in keys))
+    names = list(dict.fromkeys(each.candidate.model for each in able))
     for name in set(models or ()).difference(names):
         raise unknown("R or WEKA model in this run", name, names)
-    return [Original(result, key, Execution(n_jobs=1)) for key in keys if not models or key[0] in models]
+    return [each for each in able if not models or each.candidate.model in models]
 
 
 def _write(table: pd.DataFrame, path: Path) -> None:

@@ -9,9 +9,9 @@ import numpy as np
 import pandas as pd
 
 from bridge.comparison import gaps
-from bridge.comparison.verdicts import Original, folds_of
+from bridge.comparison.original import Original, folds_of
+from bridge.comparison.verdicts import agreement
 from bridge.errors import InputError, listing
-from bridge.evaluation import Execution
 from bridge.evaluation.answers import Answers
 from bridge.evaluation.metrics import fold_metrics
 from bridge.evaluation.rows import Outcome
@@ -19,7 +19,7 @@ from bridge.evaluation.summary import summarise
 from bridge.evaluation.tabulating import answer_columns
 from bridge.results import Result
 from bridge.results.combining import stack
-from bridge.results.schema import ALL_BLOCKS, FOLD_KEYS, KEYS, NESTED, ORIGINAL, PROBABILITY
+from bridge.results.schema import ALL_BLOCKS, FOLD_KEYS, NESTED, PROBABILITY
 from bridge.tables import Dataset
 from bridge.tables.formats import open_tables
 from bridge.tables.labels import label_key
@@ -136,16 +136,15 @@ def _answers(part: pd.DataFrame, kind: str, outcome: Outcome) -> Answers:
 
 
 def _add_verdict(result: Result, keys: gaps.Keys) -> None:
-    originals = [key for key in result.inputs if isinstance(key, tuple) and key[1:] == (ORIGINAL, *keys[2:])]
-    if not originals:
-        return
-    nearest = min(
-        originals,
-        key=lambda key: (key[0] != keys[0], np.nan_to_num(gaps.gap_between(result, key, keys).largest, nan=np.inf)),
-    )
-    row = Original(result, nearest, Execution(n_jobs=1)).against(keys)
-    row["reason"] = f"Against the original {nearest[0]}. {row['reason']}"
-    result.agreement = stack([result.agreement, pd.DataFrame([dict(zip(KEYS, keys, strict=True)) | row])])
+    def distance(original: Original) -> tuple[bool, float, float]:
+        gap = gaps.gap_between(result, original.keys, keys)
+        return original.keys[0] != keys[0], np.nan_to_num(gap.largest, nan=np.inf), -gap.label_agreement
+
+    if originals := [each for each in Original.all_in(result) if each.keys[2:] == keys[2:]]:
+        nearest = min(originals, key=distance)
+        row = agreement(nearest, keys)
+        row["reason"] = f"Against the original {nearest.keys[0]}. {row['reason']}"
+        result.agreement = stack([result.agreement, pd.DataFrame([row])])
 
 
 def _file(path: Path) -> pd.DataFrame:

@@ -9,7 +9,7 @@ import pandas as pd
 from bridge import hsic, keras, r
 from bridge.errors import InputError
 from bridge.evaluation import Candidate, Folds, Preparation, Tuned, make_folds
-from bridge.evaluation.association import adjusted_association
+from bridge.evaluation.cohort import adjusted_association
 from bridge.evaluation.filters import RegressionFilter
 from bridge.native import Standardise, hsic_dependence
 from bridge.results import Result
