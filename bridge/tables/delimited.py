@@ -55,7 +55,7 @@ def _read_even(text: str, start: int, separator: str, parser: CellParser, option
     # Arrow pays for each column of each block, so wider tables get larger blocks.
     batches = pyarrow.csv.open_csv(
         pa.BufferReader(pa.py_buffer(text.encode())[start:]),
-        pyarrow.csv.ReadOptions(column_names=names, block_size=min(2**29, max(2**22, 10_000 * len(names)))),
+        pyarrow.csv.ReadOptions(column_names=names, block_size=min(2**29, max(2**22, 5000 * len(names)))),
         pyarrow.csv.ParseOptions(delimiter=separator, newlines_in_values='"' in text),
         pyarrow.csv.ConvertOptions(
             column_types=dict.fromkeys(names, pa.string()),

@@ -75,7 +75,7 @@ def _blaming(path: Path, kind: str) -> Iterator[None]:
 def _decoded(path: Path, options: Options) -> str:
     with get_handle(path, "rb", compression="infer", is_text=False) as opened:
         pieces, size = [], 0
-        while size <= MOST_BYTES and (piece := opened.handle.read(2**26)):
+        while size <= MOST_BYTES and (piece := opened.handle.read(max(2**24, path.stat().st_size))):
             pieces.append(piece)
             size += len(piece)
     check_bytes(size, path.name)
