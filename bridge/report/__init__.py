@@ -1,19 +1,35 @@
-"""A Result for readers: a page, figures for print and a workbook, all drawn from its tables alone."""
+"""A Result for readers: a page, figures for print and a workbook, all drawn from its tables alone.
+
+Matplotlib loads only when a figure is wanted, so that the terminal and notebooks do not wait for it.
+"""
 
 from pathlib import Path
+from typing import TYPE_CHECKING
 
-from bridge.report.page import render
-from bridge.report.parts import Table
-from bridge.report.workbook import workbook
 from bridge.results import Result
 from bridge.results.folder import write_whole, writing
 
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
 
 def write(result: Result, folder: Path) -> Path:
-    quick = bool(result.provenance.get("study", {}).get("quick"))
-    tables = [Table(name, name, rows) for name in ("summary", "agreement") if len(rows := getattr(result, name))]
-    page = render("page.html.jinja", title="Report", subtitle="", quick=quick, sections={"Results": tables})
-    with writing(folder):
-        write_whole(folder / "tables.xlsx", workbook(tables, quick))
-        write_whole(folder / "report.html", page.encode())
+    from bridge.report.outputs import files
+
+    for name, content in files(result).items():
+        with writing(folder):
+            (folder / name).parent.mkdir(exist_ok=True)
+            write_whole(folder / name, content)
     return folder / "report.html"
+
+
+def figures(result: Result) -> dict[str, "Figure"]:
+    from bridge.report.outputs import figures
+
+    return figures(result)
+
+
+def notebook_html(result: Result) -> str:
+    from bridge.report.notebook import html
+
+    return html(result)

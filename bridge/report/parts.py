@@ -1,6 +1,6 @@
 """What a report is made of. The page, the workbook and the figure files are three renderings of these parts."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, ClassVar
 
@@ -51,3 +51,7 @@ class Chart:
 
 Part = Words | Code | Table | Chart
 Sections = dict[str, list[Part]]
+
+
+def without_empty(parts: Iterable[Part]) -> list[Part]:
+    return [part for part in parts if not (isinstance(part, Table) and part.rows.empty)]

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any, Self
+from typing import TYPE_CHECKING, Any, Self
 
 import pandas as pd
 
@@ -15,6 +15,9 @@ from bridge.results.combining import merge_provenance, stack
 from bridge.results.folder import Location, held_identity, hold
 from bridge.results.pickles import Pickles
 from bridge.results.schema import KEYS, PUBLISHED, TABLES
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
 
 HEADLINE_METRICS = ["auc", "accuracy", "correlation", "rmse"]
 
@@ -62,6 +65,17 @@ class Result:
 
         with self._holding(folder) as path:
             return report.write(self, path)
+
+    def figures(self) -> dict[str, "Figure"]:
+        """The report's figures, under the names of their files."""
+        from bridge import report
+
+        return report.figures(self)
+
+    def _repr_html_(self) -> str:
+        from bridge import report
+
+        return report.notebook_html(self)
 
     def _holding(self, folder: Location) -> AbstractContextManager[Path]:
         held = held_identity(folder)
