@@ -131,6 +131,8 @@ def _as_table(X: Any) -> Any:
         if 0 in X.shape:
             raise InputError(f"X needs at least one row and one column; it has shape {X.shape}.")
         return X
+    if type(X) is np.ndarray and X.dtype == float and X.ndim == 2 and X.size:  # check_array costs more than a small fit
+        return X
     if isinstance(X, np.ndarray) and X.dtype == object and X.ndim == 2:
         return _as_table(pd.DataFrame(X))
     return check_array(X, dtype=np.float64, ensure_all_finite=False)

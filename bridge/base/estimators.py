@@ -1,6 +1,7 @@
 """Base classes that own validation and the public methods. Subclasses work on plain matrices."""
 
 from dataclasses import dataclass
+from functools import cache
 from typing import Any, ClassVar, Self
 
 import numpy as np
@@ -25,7 +26,16 @@ class Training:
     groups: Matrix | None = None
 
 
-class Estimator(BaseEstimator):
+class QuickParameters(BaseEstimator):
+    """scikit-learn reads a class's signature on every `get_params`, which a tuner calls tens of thousands of times."""
+
+    @classmethod
+    @cache
+    def _get_param_names(cls) -> list[str]:
+        return super()._get_param_names()
+
+
+class Estimator(QuickParameters):
     """Subclasses declare what they take and write `_fit`.
 
     `_fit` gets category codes where `takes_categories` is set, and treatment-coded columns otherwise.

@@ -6,7 +6,7 @@ import typer
 
 from bridge.cli.inspect import inspect
 from bridge.cli.runs import compare, demo, study
-from bridge.cli.saved import export
+from bridge.cli.saved import export, predict
 from bridge.cli.tools import doctor, models, setup
 from bridge.errors import BridgeError
 
@@ -17,7 +17,7 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
 )
-for command in (demo, compare, study, export, inspect, models, setup, doctor):
+for command in (demo, compare, study, predict, export, inspect, models, setup, doctor):
     app.command()(command)
 
 

@@ -15,6 +15,7 @@ from bridge.comparison.stages import flattened
 from bridge.evaluation import Fold
 from bridge.evaluation.pipelines import parts_of
 from bridge.results.schema import ORIGINAL, TWIN
+from bridge.weka.commands import as_named
 
 SEEDS_A_SIDE = 6
 MOST_GAP = 1.25
@@ -81,7 +82,7 @@ def _wide_fold(folds: list[Fold]) -> Fold:
 
 
 def _counterpart(original: Any, toolchain: str, seed: int) -> Any:
-    model = clone(original) if toolchain == ORIGINAL else catalog.twin(original)
+    model = clone(as_named(original)) if toolchain == ORIGINAL else catalog.twin(original)
     return _reseed(model, seed) if catalog.entry_for(original).match == "distribution" else model
 
 

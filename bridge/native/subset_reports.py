@@ -12,8 +12,10 @@ from bridge.errors import InputError
 from bridge.native.subset_predictors import Predictor
 from bridge.native.subsets import SubsetScores
 
-# The paper looks at about this many of the best subsets.
+# The paper looks at about this many of the best subsets, and at all that reach this accuracy.
 BEST_SUBSETS = 290
+GOOD_ACCURACY = 0.85
+SUBSETS_LISTED = 20
 # Up to here `scores_` is a plain array, of at most 32 MB.
 MOST_COLUMNS_IN_ARRAY = 22
 SUBSETS_AT_ONCE = 1 << 14
@@ -37,7 +39,14 @@ class SubsetReports:
 
     @property
     def details_(self) -> dict[str, pd.DataFrame]:
+        """The tables that the study reports. `among` says which subsets a row covers."""
+        best, good = f"best {BEST_SUBSETS} subsets", f"subsets at {GOOD_ACCURACY:.0%} or more"
+        confusions = {"best subset": self.confusion(), best: self.confusion(BEST_SUBSETS)}
+        frequencies = {best: self.feature_frequency(), good: self.feature_frequency(threshold=GOOD_ACCURACY)}
         return {
+            "subset_confusion": pd.concat(confusions, names=["among"]).stack().reset_index(name="count"),
+            "subset_frequency": pd.concat(frequencies, names=["among"]).reset_index(0).reset_index(drop=True),
+            "top_subsets": self.top_subsets(SUBSETS_LISTED),
             "single_features": self.single_features(),
             "subset_histogram": self.histogram(),
             "best_by_size": self.best_by_size(),

@@ -18,6 +18,7 @@ from bridge.runtime.worker import Launch
 
 R_SCRIPTS = Path(str(files("bridge.r_scripts")))
 JAVA_SPECS = ["openjdk >=17"]
+NETLIB = "com.github.fommil.netlib"  # it warns at start-up unless told to use its Java versions
 SYSTEM_PATH = "/usr/local/bin:/usr/bin:/bin"
 
 
@@ -98,7 +99,7 @@ def java_options(home: Path) -> list[str]:
         "-Djava.awt.headless=true",
         "-Dweka.packageManager.loadPackages=false",
         "-Dweka.packageManager.offline=true",
-        "-Dcom.github.fommil.netlib.ARPACK=com.github.fommil.netlib.F2jARPACK",
+        *(f"-D{NETLIB}.{part}={NETLIB}.F2j{part}" for part in ("ARPACK", "BLAS", "LAPACK")),
         "--add-opens=java.base/java.lang=ALL-UNNAMED",
         "-XX:+UseSerialGC",
         "-XX:-UsePerfData",

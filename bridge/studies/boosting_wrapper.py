@@ -33,7 +33,7 @@ class BoostingWrapper(Study):
     repeats: int = setting(10, "repeats of the folds", quick=1)
     rounds: int = setting(10, "boosting rounds", quick=2)
     epochs: int = setting(500, "epochs of each perceptron", quick=20)
-    learning_rate: float = setting(0.001, "the perceptron's learning rate; the paper took 0.002 for remission")
+    learning_rate: float = setting(0.001, "the perceptron's rate; the paper took 0.002 for remission", quick=0.025)
     momentum: float = setting(0.01, "the perceptron's momentum")
     snps: int = setting(10, "SNPs to keep, by association with the outcome")
     full_wrapper: bool = setting(False, "nest the wrapper in every repeat, and in WEKA too, which takes days")

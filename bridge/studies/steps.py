@@ -1,18 +1,19 @@
 """Pipeline steps that put a model to another use. Each is fitted on training rows only."""
 
+from copy import copy
 from typing import Any, Self
 
 import numpy as np
 import pandas as pd
 from sklearn.base import BaseEstimator, RegressorMixin, clone
 
-from bridge.base import Matrix
+from bridge.base import Matrix, QuickParameters
 from bridge.evaluation.filters import FScoreFilter
 from bridge.evaluation.folds import inner_splits
 from bridge.evaluation.grouping import names_groups
 
 
-class _Around(BaseEstimator):
+class _Around(QuickParameters):
     """Holds one model, shows what it chose, and lets it serve a grid from one fit."""
 
     def __init__(self, model: Any) -> None:
@@ -23,16 +24,15 @@ class _Around(BaseEstimator):
         return self
 
     def fit_grid(self, X: Any, y: Any, settings: list[dict[str, Any]], groups: Any = None) -> list[Self]:
-        copies = [clone(self).set_params(**setting) for setting in settings]
-        if (
-            not hasattr(self.model, "fit_grid")
-            or self._groups("fit", groups).keys() != self._groups("fit_grid", groups).keys()
-        ):
-            return [copy.fit(X, y, groups) for copy in copies]
-        own = [copy.model.get_params(deep=False) for copy in copies]
-        models = clone(self.model).fit_grid(X, self._outcome(y), own, **self._groups("fit_grid", groups))
-        for copy, model in zip(copies, models, strict=True):
-            vars(copy).update(vars(self), model=copy.model, model_=model)
+        shared, models = clone(self), [setting["model"] for setting in settings]
+        outcome, grouping = shared._outcome(y), self._groups("fit", groups)
+        if hasattr(self.model, "fit_grid") and grouping.keys() == self._groups("fit_grid", groups).keys():
+            fitted = shared.model.fit_grid(X, outcome, [model.get_params(deep=False) for model in models], **grouping)
+        else:
+            fitted = [clone(model).fit(X, outcome, **grouping) for model in models]
+        copies = [copy(shared) for _ in models]
+        for member, model, own in zip(copies, models, fitted, strict=True):
+            member.model, member.model_ = model, own
         return copies
 
     def __getattr__(self, name: str) -> Any:
