@@ -37,3 +37,38 @@ QUICK |= {
     }.items()
     for task in ("Classifier", "Regressor")
 } | {"native.Rfe": {"ntree": 10, "number": 2}}
+
+EXPECTED_FAILURES |= {
+    name: {"check_sample_weight_equivalence_on_dense_data": reason}
+    for names, reason in [
+        ("weka.NaiveBayes weka.Classifier weka.DecisionStump weka.LogitBoost", "Rows of weight 0 still set the cuts."),
+        ("weka.MultilayerPerceptron weka.MultilayerPerceptronRegressor weka.Regressor", "A weight scales one update."),
+        (
+            "weka.RandomForest weka.RandomForestRegressor native.WekaForest native.WekaForestRegressor",
+            "Bags are random.",
+        ),
+        ("weka.Logistic native.WekaLogistic", "The check's classes are separable, so the stopping rule decides."),
+        ("weka.SMO native.WekaSMO", "The solver stops within 0.001, at a point that depends on the rows."),
+        ("native.EntropyTree", "A leaf's size counts rows."),
+        (
+            "keras.KerasClassifier keras.KerasRegressor native.NetworkClassifier native.NetworkRegressor",
+            "Batches differ.",
+        ),
+    ]
+    for name in names.split()
+}
+EXPECTED_FAILURES["weka.DecisionStump"]["check_classifiers_train"] = "One split cannot tell three classes apart."
+QUICK |= {
+    name: settings
+    for names, settings in [
+        ("weka.MultilayerPerceptron weka.MultilayerPerceptronRegressor", {"training_time": 30}),
+        ("weka.Regressor", {"command": "MultilayerPerceptron -N 30"}),
+        (
+            "weka.RandomForest weka.RandomForestRegressor native.WekaForest native.WekaForestRegressor",
+            {"num_iterations": 10},
+        ),
+        ("keras.KerasClassifier keras.KerasRegressor", {"epochs": 5, "hidden_layers": (16,), "learning_rate": 0.03}),
+        ("native.NetworkClassifier native.NetworkRegressor", {"epochs": 10}),
+    ]
+    for name in names.split()
+}
