@@ -12,7 +12,7 @@ from bridge.native.forest import RandomForestClassifier, RandomForestRegressor
 from bridge.native.gbm import GbmClassifier, GbmRegressor
 from bridge.native.glm import GlmClassifier, LmRegressor
 from bridge.native.glmnet import GlmnetClassifier, GlmnetRegressor
-from bridge.native.neighbours import KnnClassifier, KnnRegressor
+from bridge.native.knn import KnnClassifier, KnnRegressor
 from bridge.native.pls import PlsClassifier, PlsRegressor
 from bridge.native.r_random import RRandom
 from bridge.native.sparse_pls import SplsClassifier, SplsRegressor

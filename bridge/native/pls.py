@@ -23,7 +23,7 @@ def components(z: Matrix, y: Matrix, count: int, method: str) -> tuple[Matrix, M
         raise unknown("PLS method with a twin", method, _METHODS)
     projections, loadings = _simpls(z, y, count)
     # scikit-learn divides by zero once nothing of y is left for z to explain.
-    count = np.count_nonzero(loadings.any(axis=0))
+    count = int(loadings.any(axis=0).sum())
     if method == "simpls" or not count:
         return projections, loadings, None
     with warnings.catch_warnings():
