@@ -2,7 +2,7 @@
 
 import pickle
 from collections import OrderedDict
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
 from pathlib import Path
@@ -14,6 +14,7 @@ from bridge.evaluation.fingerprint import Fingerprinter
 from bridge.results.folder import write_whole, writing
 
 MEMORY_LIMIT = 250e6
+SMALL = 20_000  # bytes, for what cannot be measured cheaply
 SECONDS_WORTH_STORING = 2.0
 
 
@@ -43,6 +44,12 @@ class Cache:
         self._recent[key] = value, size
         while self._size > MEMORY_LIMIT and len(self._recent) > 1:
             self._size -= self._recent.popitem(last=False)[1][1]
+
+    def once(self, key: str, build: Callable[[], Any]) -> Any:
+        """Something small that many fits need, such as a grid's list of steps."""
+        if key not in self._recent:
+            self.remember(key, build(), SMALL)
+        return self.get(key)
 
     def forget(self) -> None:
         self._recent.clear()

@@ -14,7 +14,7 @@ from sklearn.base import clone
 
 from bridge.errors import SetupError, WorkerDied
 from bridge.evaluation.answers import BaseRate
-from bridge.evaluation.cache import SECONDS_WORTH_STORING, caching, current_cache
+from bridge.evaluation.cache import SECONDS_WORTH_STORING, SMALL, caching, current_cache
 from bridge.evaluation.fingerprint import chain
 from bridge.evaluation.grouping import names_groups, route_groups
 from bridge.evaluation.pipelines import is_sampler, steps_of, with_steps
@@ -22,7 +22,6 @@ from bridge.evaluation.rows import Rows, copied, width
 
 # These say nothing about the model, so no result may rest on them.
 ACCIDENTS = (WorkerDied, SetupError, MemoryError, OSError)
-_SIZE_OF_A_SMALL_MODEL = 20_000
 
 Note = tuple[type[Warning], str]
 
@@ -93,14 +92,12 @@ def fit_together(steps: list[Step], rows: Rows) -> dict[str, Fitted]:
     steps = [step for step in steps if type(step.estimator) is kind and not cache.get(chain(rows.key, step.key))]
     if len(steps) < 2:
         return {}
-    parameters = [step.estimator.get_params(deep=False) for step in steps]
-    varied = [name for name, first in parameters[0].items() if any(_differ(first, p[name]) for p in parameters)]
-    settings = [{name: clone(p[name], safe=False) for name in varied} for p in parameters]
+    settings = cache.once(chain("settings", "".join(step.key for step in steps)), lambda: _settings(steps))
     first, arguments = _fresh(steps[0]), {"groups": rows.groups} if grouped else {}
     served = {}
     try:
         with noting() as notes:
-            estimators = first.fit_grid(copied(rows.X), rows.y_for(first), settings, **arguments)
+            estimators = first.fit_grid(copied(rows.X), rows.y_for(first), list(map(dict, settings)), **arguments)
             for step, estimator in zip(steps, estimators, strict=True):
                 key, output = chain(rows.key, step.key), None
                 if step.feeds:
@@ -184,11 +181,13 @@ def _resampled(sampler: Any, rows: Rows, X: Any, y: Any, key: str) -> Rows:
     return Rows(X, y, np.concatenate([codes, len(codes) + np.arange(len(y) - len(codes))]), key)
 
 
-def _differ(first: Any, second: Any) -> bool:
-    keys = current_cache().keys
-    return first is not second and keys.key(first) != keys.key(second)
+def _settings(steps: list[Step]) -> list[dict[str, Any]]:
+    """Each step's values of the parameters in which the steps differ."""
+    key, parameters = current_cache().keys.key, [step.estimator.get_params(deep=False) for step in steps]
+    varied = [name for name in parameters[0] if len({key(own[name]) for own in parameters}) > 1]
+    return [{name: clone(own[name], safe=False) for name in varied} for own in parameters]
 
 
 def _size(fitted: Fitted, rows: Rows) -> int:
     """A transformer is counted by its output, and a model as a copy of its data."""
-    return _SIZE_OF_A_SMALL_MODEL + 8 * int(np.size((fitted.output or rows).X))
+    return SMALL + 8 * int(np.size((fitted.output or rows).X))

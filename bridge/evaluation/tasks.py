@@ -27,7 +27,7 @@ from bridge.evaluation.folds import Fold
 from bridge.evaluation.metrics import fold_metrics
 from bridge.evaluation.permuting import permuted
 from bridge.evaluation.pipelines import chosen_steps
-from bridge.evaluation.rows import Outcome, Rows, take
+from bridge.evaluation.rows import Outcome, Rows, copied, take
 from bridge.results.folder import CannotWrite
 
 UPFRONT, FOLD, FINAL, NULL = "upfront", "fold", "final", "null"
@@ -86,7 +86,7 @@ class Upfront:
 
 @dataclass(frozen=True, eq=False)
 class Task:
-    """Entrants that begin with the same step, on the same rows. `number` counts folds, or permutations."""
+    """Entrants that begin with the same step, on the same data. `number` counts folds, or permutations."""
 
     kind: str
     number: int
@@ -119,24 +119,27 @@ class Bench:
         return [_attempt(partial(self._fit_upfront, entrant.candidate)) for entrant in entrants]
 
     def _fold(self, task: Task, entrants: list[Entrant]) -> list[Record]:
-        return [_attempt(partial(self._test, e, self._rows(task, e), e.folds[task.number], task)) for e in entrants]
+        return self._test_all(task, entrants, self._rows(task, entrants[0]), entrants[0].folds[task.number])
 
     def _final(self, task: Task, entrants: list[Entrant]) -> list[Record]:
-        return [_attempt(partial(self._fit_final, e, self._rows(task, e), task.upfront)) for e in entrants]
+        rows = self._rows(task, entrants[0])
+        return [_attempt(partial(self._fit_final, entrant, rows, task.upfront)) for entrant in entrants]
 
     def _null(self, task: Task, entrants: list[Entrant]) -> list[Record]:
         longest = max((entrant.folds for entrant in entrants), key=len)
-        rows, folds = permuted(self.plan.rows, longest, self.plan.seed, task.number)
-        tables = [rows.with_columns(entrant.candidate.columns) for entrant in entrants]
-        records = [Record() for _ in entrants]
+        rows, folds = permuted(self._rows(task, entrants[0]), longest, self.plan.seed, task.number)
+        records = {entrant: Record() for entrant in entrants}
         for position, fold in enumerate(folds):
             self._cache.forget()
-            for entrant, table, record in zip(entrants, tables, records, strict=True):
-                if position < len(entrant.folds):
-                    tested = _attempt(partial(self._test, entrant, table, fold, task))
-                    record.scores += tested.scores or [{}]
-                    record.messages += [message for message in tested.messages if message[0] == "error"]
-        return records
+            present = [entrant for entrant in entrants if position < len(entrant.folds)]
+            for entrant, tested in zip(present, self._test_all(task, present, rows, fold), strict=True):
+                records[entrant].scores += tested.scores or [{}]
+                records[entrant].messages += [message for message in tested.messages if message[0] == "error"]
+        return list(records.values())
+
+    def _test_all(self, task: Task, entrants: list[Entrant], rows: Rows, fold: Fold) -> list[Record]:
+        train, test = rows.take(fold.train), rows.take(fold.test)
+        return [_attempt(partial(self._test, entrant, train, test, task)) for entrant in entrants]
 
     def _rows(self, task: Task, entrant: Entrant) -> Rows:
         return task.upfront.output if task.upfront else self.plan.rows.with_columns(entrant.candidate.columns)
@@ -154,15 +157,15 @@ class Bench:
             self._steps[entrant] = Step.all_of(entrant.candidate.estimator)
         return fit_pipeline(entrant.candidate.estimator, self._steps[entrant], rows)[0]
 
-    def _test(self, entrant: Entrant, rows: Rows, fold: Fold, task: Task) -> Record:
-        model = self._fit(entrant, rows.take(fold.train))
+    def _test(self, entrant: Entrant, train: Rows, test: Rows, task: Task) -> Record:
+        model = self._fit(entrant, train)
         reseed()
-        X, findings = take(rows.X, fold.test), None
+        X, findings = copied(test.X), None
         if task.kind == FOLD:
             findings, X, _ = examine(model, X, task.upfront.names if task.upfront else None)
             model = chosen_steps(model)[-1][1]
         answers = answer(model, X, self.plan.outcome)
-        return Record(answers, [fold_metrics(*answers.arguments(rows.truth[fold.test], self.plan.outcome))], findings)
+        return Record(answers, [fold_metrics(*answers.arguments(test.truth, self.plan.outcome))], findings)
 
     def _fit_final(self, entrant: Entrant, rows: Rows, upfront: Upfront | None) -> Record:
         model = self._fit(entrant, rows)

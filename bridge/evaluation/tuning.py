@@ -18,7 +18,7 @@ from sklearn.utils.validation import check_is_fitted
 
 from bridge.errors import InputError
 from bridge.evaluation.answers import BaseRate, answer, forward
-from bridge.evaluation.cache import caching
+from bridge.evaluation.cache import caching, current_cache
 from bridge.evaluation.fitting import ACCIDENTS, Note, Step, fit_pipeline, fit_step, fit_together, noting, replay
 from bridge.evaluation.folds import inner_splits
 from bridge.evaluation.metrics import HEADLINE, criterion
@@ -65,8 +65,8 @@ class Tuned(MetaEstimatorMixin, BaseEstimator):
             check_classification_targets(rows.truth)
         outcome = Outcome.of(rows.y, classify)
         scoring = self.scoring or HEADLINE[outcome.task]
-        settings, models = self._line_up()
-        paths = [Step.all_of(model) for model in models]
+        cache = current_cache()
+        settings, models, paths = cache.once(cache.keys.key(("line-up", self.estimator, self.grid)), self._line_up)
         search = _Search(paths, outcome, scoring, criterion(scoring))
         if len(settings) > 1:
             for train, test in inner_splits(self.cv, rows.X, rows.y, rows.groups, classify, self.random_state):
@@ -114,7 +114,7 @@ class Tuned(MetaEstimatorMixin, BaseEstimator):
         check_is_fitted(self, "best_estimator_")
         return self.best_estimator_
 
-    def _line_up(self) -> tuple[list[dict[str, Any]], list[Any]]:
+    def _line_up(self) -> tuple[list[dict[str, Any]], list[Any], list[list[Step]]]:
         try:
             settings = list(ParameterGrid(self.grid))
             models = [clone(self.estimator).set_params(**clone(setting, safe=False)) for setting in settings]
@@ -122,7 +122,7 @@ class Tuned(MetaEstimatorMixin, BaseEstimator):
             raise InputError(f"The grid must map the estimator's parameters to lists of values: {error}") from error
         if not settings:
             raise InputError("The grid needs at least one setting; it is empty.")
-        return settings, models
+        return settings, models, [Step.all_of(model) for model in models]
 
     def __sklearn_tags__(self) -> Tags:
         return get_tags(self.estimator)

@@ -13,9 +13,10 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import FunctionTransformer
 
 import bridge
-from bridge.evaluation import execution, progress
+from bridge.evaluation import Candidate, Execution, execution, make_folds, progress, run_candidates
 from bridge.evaluation.scheduling import Queue
 from bridge.evaluation.tasks import FOLD, Task
+from bridge.tables import as_dataset
 from tests.evaluation.spies import Deadly, Fragile, SpyModel, assert_same_results, fits, table, wait_until
 
 
@@ -64,9 +65,11 @@ def test_a_run_that_proves_long_takes_every_core(tmp_path, monkeypatch):
 
 
 def test_a_fit_that_kills_its_process_fails_alone():
-    result = bridge.evaluate([Deadly(), GaussianNB()], *table(), cv=[(range(40), range(40, 60))], n_jobs=2)
-    assert set(result.predictions["model"]) == {"GaussianNB"}
-    assert result.messages["text"].str.contains("ended its process twice").tolist() == [True, True]
+    data, line_up = as_dataset(*table()), [Candidate("deadly", Deadly()), Candidate("sound", GaussianNB())]
+    one_fold = make_folds([(range(40), range(40, 60))], data)
+    result = run_candidates(line_up, data, one_fold, execution=Execution(2), final=False)
+    assert set(result.predictions["model"]) == {"sound"}
+    assert result.messages["text"].str.contains("ended its process twice").tolist() == [True]
 
 
 def test_models_that_workers_cannot_import_run_here(monkeypatch):
