@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from typing import Any, Self
 
 import numpy as np
+import pandas as pd
 from joblib import Parallel, delayed
 from rich.console import Console
 from rich.progress import Progress
@@ -70,7 +71,7 @@ class ExhaustiveSearch(SubsetReports, Selector):
         if is_regressor(self._model):
             raise InputError(f"ExhaustiveSearch scores accuracy, so it needs a classifier; got {self._model!r}.")
         data = self._training(X, y, groups=groups)
-        labels = y if np.ndim(y) == 1 and hasattr(y, "iloc") else self.classes_[data.y]
+        labels = y if isinstance(y, pd.Series) else self.classes_[data.y]
         predictor = predictor_for(self._model, self._trial(data, labels), X, labels)
         subsets = Subsets(self.n_features_in_, self._sizes(predictor))
         predictions = len(predictor.truth)

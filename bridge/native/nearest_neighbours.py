@@ -76,9 +76,9 @@ def vote_by_subset(values: Matrix, train: Matrix, labels: Matrix, test: Matrix, 
     return predicted
 
 
-@njit(nogil=True, cache=True, _nrt=False)
+@njit(nogil=True, cache=True, _nrt=False)  # type: ignore[call-overload]
 def _keep_nearest(distances: Matrix, labels: Matrix, nearest: Matrix, classes: Matrix) -> None:
-    """Insertion into rows 1 to k of `nearest`, without branches. Row 0 holds -inf."""
+    """Insertion into rows 1 to k of `nearest`, without branches or reference counts. Row 0 holds -inf."""
     for t in range(len(distances)):
         new, label = distances[t], labels[t]
         for rank in range(len(nearest) - 1, 0, -1):
@@ -91,7 +91,7 @@ def _keep_nearest(distances: Matrix, labels: Matrix, nearest: Matrix, classes: M
                 here[q] = min(mine, max(distance, theirs))
 
 
-@njit(nogil=True, cache=True, _nrt=False)
+@njit(nogil=True, cache=True, _nrt=False)  # type: ignore[call-overload]
 def _winner(classes: Matrix, lane: int, votes: Matrix) -> int:
     best = 0
     for rank in range(1, len(classes)):

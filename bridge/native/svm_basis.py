@@ -3,15 +3,23 @@
 Working on the rows, not their inner products, keeps the digits of columns whose scales differ by millions.
 """
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numba import njit
 
 from bridge.base import Matrix
 
-# These run millions of times on a few dozen numbers, and allocate nothing, so they skip reference counting.
-kernel = njit(nogil=True, cache=True, fastmath={"contract", "reassoc", "nsz"}, error_model="numpy", _nrt=False)
+# The solver's parts run millions of times on a few dozen numbers, where a call costs as much as its work.
+# They allocate nothing and are called only from compiled code, which is cached with them inside.
+PART: dict[str, Any] = {
+    "fastmath": {"contract", "reassoc", "nsz"},
+    "error_model": "numpy",
+    "_nrt": False,
+    "no_cpython_wrapper": True,
+    "no_cfunc_wrapper": True,
+}
+inlined = njit(forceinline=True, **PART)
 
 # A difference is a combination of the others if less than this share of its squared length remains.
 DEPENDENT = 1e-26
@@ -32,7 +40,7 @@ def new_basis(rows: int, columns: int) -> Basis:
     return Basis(np.zeros(most, dtype=np.int64), np.zeros((most, columns)), np.zeros((most, most)), np.zeros(most))
 
 
-@kernel
+@inlined
 def try_to_add(basis: Basis, m: int, x: Matrix, d: int, row: int) -> bool:
     """If the row is a combination of the members, it is not added, and `r[m - 1]` holds its coordinates in `q`."""
     members, q, r, along = basis
@@ -65,7 +73,7 @@ def try_to_add(basis: Basis, m: int, x: Matrix, d: int, row: int) -> bool:
     return True
 
 
-@kernel
+@inlined
 def remove(basis: Basis, m: int, d: int, position: int) -> None:
     members, q, r, _ = basis
     if position == 0:  # the second member becomes the origin
@@ -86,7 +94,7 @@ def remove(basis: Basis, m: int, d: int, position: int) -> None:
             r[k, j] = r[k + 1, j]
 
 
-@kernel
+@inlined
 def member_weights(r: Matrix, m: int, coordinates: Matrix, weights: Matrix) -> None:
     """The weights on the members, summing to 0, that give the vector with these coordinates in `q`."""
     total = 0.0
@@ -99,7 +107,7 @@ def member_weights(r: Matrix, m: int, coordinates: Matrix, weights: Matrix) -> N
     weights[0] = -total
 
 
-@kernel
+@inlined
 def project(rows: Matrix, count: int, width: int, vector: Matrix, out: Matrix) -> None:
     """out = rows @ vector, on the leading `count` rows and `width` columns."""
     for k in range(count):
@@ -109,7 +117,7 @@ def project(rows: Matrix, count: int, width: int, vector: Matrix, out: Matrix) -
         out[k] = total
 
 
-@kernel
+@inlined
 def combine(rows: Matrix, count: int, width: int, weights: Matrix, out: Matrix) -> None:
     """out += weights @ rows, on the leading `count` rows and `width` columns."""
     for k in range(count):

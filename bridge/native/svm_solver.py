@@ -4,14 +4,24 @@ Each row has a multiplier `alpha` between 0 and C, and w is the sum of `alpha * 
 bound. The solver puts the basis on the margin, lets in the row that most breaks its condition, and repeats.
 """
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numba import njit
 
 from bridge.base import Matrix
 from bridge.native.subsets import shared_start
-from bridge.native.svm_basis import Basis, combine, kernel, member_weights, new_basis, project, remove, try_to_add
+from bridge.native.svm_basis import (
+    PART,
+    Basis,
+    combine,
+    inlined,
+    member_weights,
+    new_basis,
+    project,
+    remove,
+    try_to_add,
+)
 
 TOLERANCE = 1e-11
 
@@ -76,7 +86,7 @@ def _new_state(x: Matrix, y: Matrix, C: float) -> State:
     return State(x, y, C, np.zeros(n), np.zeros(n), np.zeros(d), np.zeros(d), np.zeros(n), np.zeros(n), np.zeros(n))
 
 
-@kernel
+@njit(**PART)
 def _solve(state: State, basis: Basis, d: int) -> tuple[float, float]:
     """Solve on the first `d` columns, starting from the feasible multipliers in `state.alpha`."""
     n, m = len(state.y), _resume(state, basis, d)
@@ -97,20 +107,22 @@ def _solve(state: State, basis: Basis, d: int) -> tuple[float, float]:
             tolerance, patience = 10 * tolerance, patience + n
 
 
-@kernel
+@inlined
 def _resume(state: State, basis: Basis, d: int) -> int:
     """Rebuild the basis from the multipliers between the bounds; returns its size."""
-    m = 0
+    m: Any = np.int64(0)  # for a literal 0, Numba would compile everything below twice
+    between = False
     for i in range(len(state.y)):
         state.capped[i] = state.y[i] * state.C if state.alpha[i] >= state.C else 0.0
+        between |= 0 < state.alpha[i] < state.C
     project(state.x, d, len(state.y), state.capped, state.pull)
     for i in range(len(state.y)):
-        if 0 < state.alpha[i] < state.C:
+        if 0 < state.alpha[i] < state.C or not (between or i):  # the basis is never empty
             m = _admit(state, basis, m, d, i)
-    return m if m else _admit(state, basis, m, d, 0)
+    return m
 
 
-@kernel
+@inlined
 def _aim(state: State, basis: Basis, m: int, d: int) -> None:
     """The best w with every member on the margin, and the change of multipliers that leads there."""
     members, q, r, along = basis
@@ -123,7 +135,7 @@ def _aim(state: State, basis: Basis, m: int, d: int) -> None:
         for earlier in range(k):
             value -= r[k, earlier] * coordinates[earlier]
         coordinates[k] = value * (1 / r[k, k])
-    pulled = False
+    pulled = np.bool_(False)
     for j in range(d):
         w[j] = state.pull[j] - balance * x[j, members[0]]
         pulled |= w[j] != 0
@@ -143,7 +155,7 @@ def _aim(state: State, basis: Basis, m: int, d: int) -> None:
         state.change[k] -= y[members[k]] * state.alpha[members[k]]
 
 
-@kernel
+@inlined
 def _gap(q: Matrix, count: int, d: int, w: Matrix, wanted: Matrix, out: Matrix, nonzero: bool) -> None:
     """How far the coordinates of `w` fall short of those wanted."""
     project(q, count, d if nonzero else 0, w, out)
@@ -151,7 +163,7 @@ def _gap(q: Matrix, count: int, d: int, w: Matrix, wanted: Matrix, out: Matrix, 
         out[k] = wanted[k] - out[k]
 
 
-@kernel
+@inlined
 def _room(state: State, basis: Basis, m: int, limit: float) -> tuple[float, int]:
     """How far the members can go along `change`, and which one meets a bound first, or -1."""
     step, blocker = limit, -1
@@ -164,14 +176,14 @@ def _room(state: State, basis: Basis, m: int, limit: float) -> tuple[float, int]
     return step, blocker
 
 
-@kernel
+@inlined
 def _move(state: State, basis: Basis, m: int, step: float) -> None:
     for k in range(m):
         row = basis.members[k]
         state.alpha[row] = min(max(state.alpha[row] + step * state.y[row] * state.change[k], 0.0), state.C)
 
 
-@kernel
+@inlined
 def _release(state: State, basis: Basis, m: int, d: int, position: int) -> int:
     row = basis.members[position]
     _bind(state, d, row, state.y[row] * state.change[position] > 0)
@@ -179,20 +191,20 @@ def _release(state: State, basis: Basis, m: int, d: int, position: int) -> int:
     return m - 1
 
 
-@kernel
+@inlined
 def _bind(state: State, d: int, row: int, at_cap: bool) -> None:
     state.alpha[row] = state.C if at_cap else 0.0
     _set_capped(state, d, row, state.y[row] * state.alpha[row])
 
 
-@kernel
+@inlined
 def _set_capped(state: State, d: int, row: int, value: float) -> None:
     if state.capped[row] != value:
         state.capped[row] = value
         project(state.x, d, len(state.y), state.capped, state.pull)
 
 
-@kernel
+@njit(**PART)
 def _admit(state: State, basis: Basis, m: int, d: int, row: int) -> int:
     """Bring a row into the basis. If the members span it, trade multipliers, which leaves w alone, until one leaves."""
     rising = state.alpha[row] < state.C
@@ -214,7 +226,7 @@ def _admit(state: State, basis: Basis, m: int, d: int, row: int) -> int:
     return m + 1
 
 
-@kernel
+@inlined
 def _worst_row(state: State, basis: Basis, m: int, d: int) -> tuple[int, float, float]:
     """The row that most breaks its condition, by how much, and how far rounding has the members off the margin."""
     y, values = state.y, state.values
@@ -234,7 +246,7 @@ def _worst_row(state: State, basis: Basis, m: int, d: int) -> tuple[int, float, 
     return row, worst, noise
 
 
-@kernel
+@inlined
 def _intercept(state: State) -> float:
     """The middle of the interval that the rows allow, as in LIBSVM. A multiplier between the bounds closes it."""
     largest = 0.0
