@@ -121,7 +121,7 @@ class BestFirstWrapper(Scheme, Selector):
         return "weka.attributeSelection.BestFirst", *self._written(self.search_options)
 
     def _outcome(self, y: Any) -> Matrix:
-        vars(self).pop("levels_", None)
+        self.__dict__.pop("levels_", None)
         return self._learn_numbers(y) if isinstance(self.learner, Regressor) else self._learn_classes(y)
 
     def _fit(self, data: Training) -> None:

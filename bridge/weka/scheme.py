@@ -90,7 +90,7 @@ class Model(Scheme, Weighted):
         return write_fit(clone(self), folder, name, X, y, X_test, sample_weight)
 
     def _fit(self, data: Training) -> None:
-        vars(self).pop("model_", None)  # a failed refit must not leave the old model under the new columns
+        self.__dict__.pop("model_", None)  # a failed refit must not leave the old model under the new columns
         scheme = checked("weka.classifiers.Classifier", tuple(self.words()))
         self.model_ = WORKER.call("fit", scheme=scheme, header=self._header(), x=data.x, y=data.y, weights=data.weights)
 

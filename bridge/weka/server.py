@@ -27,6 +27,7 @@ def start() -> dict[str, Callable[..., Any]]:
     options = [*json.loads(os.environ["WORKER_JAVA_OPTIONS"]), "-Xss16m"]
     os.environ["JAVA_TOOL_OPTIONS"] = " ".join(f'"{option}"' for option in options)
     jvm.start()
+    os.ftruncate(sys.stderr.fileno(), 0)  # or a crash would be reported with the start-up chatter as its last words
     complaints = JClass("java.io.ByteArrayOutputStream")()
     JClass("java.lang.System").setErr(JClass("java.io.PrintStream")(complaints))
     handlers: list[Callable[..., Any]] = [configuration, fit, predict, detail, margins, select, describe, versions]
