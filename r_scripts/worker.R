@@ -36,6 +36,8 @@ call_text <- function(call) {
   if (any(endsWith(lines, "{"))) paste(lines, collapse = "\n") else paste(trimws(lines, "left"), collapse = "")
 }
 
+package_version_of <- function(name) utils::packageDescription(name, dirname(find.package(name)))$Version
+
 operations <- list(
   fit = function(script, data, jobs) {
     data <- do.call(training_data, data)
@@ -54,8 +56,9 @@ operations <- list(
     call_text(script$model_call(with_extra(script, job$args, job$extra, data), data))
   },
   versions = function(packages) {
-    c(as.character(getRversion()), vapply(packages, function(name) utils::packageDescription(name)$Version, ""))
+    c(as.character(getRversion()), vapply(packages, package_version_of, ""))
   },
+  method_packages = function(method) ready_script("caret")$method_info(method)$library,
   save = save_model,
   load = load_model,
   export = export_model

@@ -24,6 +24,16 @@ EXPECTED_FAILURES |= {
 }
 EXPECTED_FAILURES["native.GlmnetClassifier"]["check_fit2d_1feature"] = "An inner fold is left with one row of a class."
 
+EXPECTED_FAILURES |= {
+    f"r.{name}": {"check_sample_weight_equivalence_on_dense_data": reason}
+    for names, reason in [
+        (("GbmClassifier", "CaretClassifier", "CaretRegressor"), "gbm's node sizes count rows."),
+        (("RandomForestClassifier", "RandomForestRegressor"), "randomForest refuses a weight of 0."),
+        (("GlmClassifier",), "The check's classes are separable, so the fit depends on glm's weighted start."),
+    ]
+    for name in names
+}
+
 # Parameters that make a slow estimator quick enough to check.
 QUICK = {}
 
@@ -71,4 +81,17 @@ QUICK |= {
         ("native.NetworkClassifier native.NetworkRegressor", {"epochs": 10}),
     ]
     for name in names.split()
+}
+
+QUICK |= {
+    f"r.{family}{task}": settings
+    for family, settings in {
+        "Glmnet": {"lam": 0.01},
+        "RandomForest": {"ntree": 30},
+        "Caret": {"method": "gbm", "tune_grid": {"n_minobsinnode": 1}, "extra": {"bag_fraction": 1.0}},
+    }.items()
+    for task in ("Classifier", "Regressor")
+} | {
+    "r.GbmClassifier": {"n_trees": 30, "n_minobsinnode": 1, "bag_fraction": 1.0},
+    "r.Rfe": {"number": 2, "sizes": (2,), "extra": {"ntree": 10}},
 }

@@ -45,7 +45,7 @@ def plain(name: str, value: Any) -> Any:
     if isinstance(value, Mapping):
         return {str(key): plain(name, item) for key, item in value.items()}
     if isinstance(value, np.ndarray | pd.Series | pd.Index):
-        return np.asarray(value) if value.ndim > 1 else plain(name, value.tolist())
+        return np.asarray(value, dtype=float) if value.ndim > 1 else plain(name, value.tolist())
     if isinstance(value, list | tuple | range):
         return [plain(name, item) for item in value]
     raise InputError(f"{name} must hold numbers, text, lists or dicts; got {type(value).__name__}.")

@@ -56,7 +56,14 @@ class REstimator(SharedGrid):
             raise InputError(f"{type(self).__name__} has no case weights in R. Leave sample_weight out.")
         for name in ("_fitted", "takes_categories"):  # a loaded model has its own way of reading columns
             vars(self).pop(name, None)
-        return super()._training(X, y, sample_weight, groups)
+        data = super()._training(X, y, sample_weight, groups)
+        if len(data.x) < 2:
+            raise InputError(f"{type(self).__name__} needs at least two rows; X has 1 sample.")
+        if data.weights is not None and isinstance(self, Classifier) and not np.bincount(data.y, data.weights).all():
+            raise InputError(
+                "Every class needs a row with weight; sample_weight gives one class none. Leave its rows out."
+            )
+        return data
 
     def _fit_together(self, data: Training, models: list[Self]) -> None:
         """Models that differ only in their point on a path share one fit."""

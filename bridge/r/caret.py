@@ -1,15 +1,22 @@
 """Any model that caret's train() knows."""
 
+from functools import cache
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from bridge.base import Matrix
+from bridge.r import session
 from bridge.r.models import RClassifier, Resampling, RRegressor
 
 # caret's SVM methods that come from LiblineaR, which gives it no decision values.
 WITHOUT_MARGINS = ("svmLinear3", "svmLinearWeights2")
+
+
+@cache
+def _packages_of(method: str) -> list[str]:
+    return session.ask("method_packages", method=method) or []
 
 
 class _Caret(Resampling):
@@ -28,6 +35,10 @@ class _Caret(Resampling):
         "class_probs": "classProbs",
     }
     method: str
+
+    def versions(self) -> dict[str, str]:
+        """The method's own packages are among them."""
+        return dict(session.versions((*self._packages, *_packages_of(self.method))))
 
     @property
     def tuned_(self) -> dict[str, Any]:

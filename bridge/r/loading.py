@@ -49,9 +49,7 @@ def load(path: str | Path, **point: Any) -> RModel:
         model = _theirs(known, foreign)
     movable = {"s": {"s", "lam"}, "ncomp": {"ncomp"}}.get(model._path_argument, set())
     if fixed := sorted(point.keys() - movable):
-        raise InputError(
-            f"{fixed[0]} was fixed when this model was fitted. Only a point on its path can be picked."
-        )
+        raise InputError(f"{fixed[0]} was fixed when this model was fitted. Only a point on its path can be picked.")
     layout = {**model._layout(), "frame": bool(known.get("frame")) and foreign is not None}
     seed = getattr(model, "random_state", None)
     model._fitted = Fitted(reply["model"], reply["outputs"], layout, seed, [None], loaded=True, conform=foreign)
@@ -69,9 +67,7 @@ def _theirs(known: dict[str, Any], foreign: ForeignColumns) -> Any:
     kind = FAMILIES[family][classes is None]
     if kind is None:
         raise InputError(f"Only {family} classifiers can be loaded; this model is a regression.")
-    settings = {
-        name: np.asarray(value).item() for name, value in known["settings"].items() if value is not None
-    }
+    settings = {name: np.asarray(value).item() for name, value in known["settings"].items() if value is not None}
     names = {kind._r_name(name): name for name in kind._setting_names()}
     model = kind(**{names[name]: _whole(value) for name, value in settings.items() if name in names})
     model.takes_categories = bool(known.get("frame") or known.get("levels"))

@@ -1,13 +1,26 @@
 """Partial least squares, plain and sparse."""
 
-from typing import Any
+from typing import Any, Self
 
+from bridge.base import Training
+from bridge.native.linear import check_components
+from bridge.r.arguments import check_setting
 from bridge.r.attributes import Linear, Sparse, fact
 from bridge.r.models import MultiRegressor, RClassifier
 
 
-class _Pls(Linear):
-    _script = "pls"
+class _Components(Linear):
+    _count: str
+
+    def _fit_together(self, data: Training, models: list[Self]) -> None:
+        for model in models:
+            check_setting(self._count, getattr(model, self._count))
+            check_components(self._count, getattr(model, self._count) or 0, data.x)
+        super()._fit_together(data, models)
+
+
+class _Pls(_Components):
+    _script, _count = "pls", "ncomp"
     _path_argument = "ncomp"
 
     x_loadings_ = fact("x_loadings")
@@ -34,8 +47,8 @@ class PlsRegressor(_Pls, MultiRegressor):
     _packages = ("pls",)
 
 
-class _Spls(Sparse):
-    _script = "spls"
+class _Spls(_Components, Sparse):
+    _script, _count = "spls", "K"
     _renamed = {"fit_method": "fit"}
 
 

@@ -111,6 +111,8 @@ class Rfe(REstimator, Selector):
         return [clone(self).set_params(**setting).fit(X, y, **fit_params) for setting in settings]
 
     def _fit(self, data: Training) -> None:
+        if data.x.shape[1] < 2:
+            raise InputError("Rfe needs at least two columns to choose among; X has 1 feature(s).")
         super()._fit(data)
         positions = self._fact("selected").astype(int)
         columns = positions if self.takes_categories else self.columns_.design_sources[positions]

@@ -51,8 +51,8 @@ def test_models_outlive_rs_quit():
 
 
 def test_an_r_error_carries_its_message():
-    with pytest.raises(ToolError, match="Invalid number of components"):
-        r.PlsRegressor(ncomp=50).fit(NUMBERS, AMOUNT)
+    with pytest.raises(ToolError, match="y is constant"):
+        r.GlmnetRegressor(lam=0.1).fit(NUMBERS, AMOUNT * 0)
 
 
 def test_a_missing_package_names_the_command_that_adds_it():
