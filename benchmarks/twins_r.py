@@ -70,14 +70,14 @@ def lasso(rows: int, columns: int, classes: bool) -> Case:
 
 
 def forest(rows: int, columns: int, classes: bool, tune: bool) -> Case:
-    """A tuned forest has 100 trees, as R's 500 would take most of a minute."""
+    """A tuned forest has 100 trees, as R's 500 would take most of a minute. The two may tune to another mtry."""
     search = "local({ tried <- randomForest::tuneRF(x, y, plot = FALSE); tried[which.min(tried[, 2]), 1] })"
     fit = f"randomForest(x, y, ntree = 100, mtry = {search})" if tune else "randomForest(x, y)"
     code = f'predict(randomForest::{fit}, new, "prob")[, 2]' if classes else f"predict(randomForest::{fit}, new)"
     kind = native.RandomForestClassifier if classes else native.RandomForestRegressor
     twin = single(kind(100, "tune", random_state=1) if tune else kind(random_state=1))
     name = f"{'tuned forest of 100' if tune else 'forest of 500'}, {'classes' if classes else 'regression'}"
-    return Case(name, rows, columns, classes, code, twin, 0.2, 1 if tune else 10)
+    return Case(name, rows, columns, classes, code, twin, 0.5 if tune else 0.1, 1 if tune else 10)
 
 
 CASES = [

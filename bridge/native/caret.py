@@ -88,7 +88,7 @@ class _Caret(SharedGrid):
     def _fit_together(self, data: Training, models: list[Self]) -> None:
         """The generator is used in caret's order: for the resamples, the default grid, a rehearsal, and the fits."""
         random, control = RRandom(self.random_state), self.tr_control or {}
-        resampling = RRandom(int(random.sample(2**31 - 1, 1)[0]) + 1)
+        resampling = RRandom(random.next_seed())
         scaling = self._scaling(data.x)
         ready = Training((data.x - scaling[0]) / scaling[1], self._coded(data.y), data.weights)
         plan = control.get("method", "boot"), control.get("number"), control.get("repeats")

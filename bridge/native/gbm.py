@@ -63,7 +63,7 @@ class _Gbm(SharedGrid, Weighted):
         parts = [np.array(part).reshape(max(rounds), len(targets), -1) for part in zip(*trees, strict=True)]
         for model, count in zip(models, rounds, strict=True):
             column, left, value, gain = (part[:count] for part in parts)
-            model._start, model._levels = start, table.levels
+            model._start, model._levels, model.generator_ = start, table.levels, random
             model._trees = [(column[:, k].copy(), left[:, k].copy(), value[:, k].copy()) for k in range(len(targets))]
             model.influence_ = np.bincount(column[column != LEAF], gain[column != LEAF], self.n_features_in_)
             model.feature_importances_ = 100 * model.influence_ / (model.influence_.sum() or 1)

@@ -53,6 +53,9 @@ class RRandom:
             moved[position] = moved.get(remaining - 1, remaining - 1)
         return np.array(drawn, dtype=int)
 
+    def next_seed(self) -> int:
+        return self._below(2**31 - 1) + 1
+
     def folds(self, rows: int, count: int, groups: Matrix | None) -> Matrix:
         """A fold from 0 for each row, as cv.glmnet draws them; over groups where there are any."""
         unit = np.arange(rows) if groups is None else pd.factorize(groups)[0]

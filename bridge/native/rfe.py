@@ -1,6 +1,5 @@
 """The twin of caret's recursive feature elimination."""
 
-from collections.abc import Iterator
 from typing import Any, Self
 
 import numpy as np
@@ -84,18 +83,26 @@ class Rfe(Selector):
         width, random, labels = data.x.shape[1], RRandom(self.random_state), getattr(self, "levels_", None)
         sizes = sorted({width, *(int(size) for size in np.ravel(self.sizes) if size < width)}, reverse=True)
         splits = resamples(data, labels, self.method, self.number, self.repeats, random)
-        # caret tries its summary function on random rows before it draws the seeds.
+        # caret tries its summary function on random rows first.
         trial = min(len(data.y), 10)
         for _ in range(2):
             random.sample(len(data.y), trial)
         random.runif(0 if labels is None else trial * len(labels))
         totals, counts, merits = np.zeros(width), np.zeros(width), np.empty((len(splits), len(sizes)))
         for i, (rows, held) in enumerate(splits):
-            seeds = (random.sample(10**6, len(sizes)) + 1).tolist()
-            for k, (model, kept, importance) in enumerate(self._eliminate(data, rows, sizes, seeds)):
+            kept, importance = np.arange(width), np.zeros(width)
+            for k, size in enumerate(sizes):
+                kept, ranks = kept[:size], self.rerank or not k
+                model = self._learner(random, ranks).fit(self._table(data.x[rows], kept), data.y[rows])
+                # caret does not reseed, so each gbm draws on from where the last one stopped.
+                random = getattr(getattr(model, "estimator_", None), "generator_", random)
+                if ranks:
+                    own = self.estimator is not None
+                    importance[kept] = model.feature_importances_ if own else _IMPORTANCES[self.functions](model)
                 merits[i, k] = merit(self.metric, model, self._table(data.x[held], kept), data.y[held])
                 totals[kept] += importance[kept]
                 counts[kept] += 1
+                kept = kept[np.argsort(-importance[kept], kind="stable")]
         size = sizes[::-1][first_best(merits[:, ::-1])]
         names = self.columns_.names if self.takes_categories else self.columns_.design_names
         positions = np.lexsort((np.array(names), -totals / counts))[:size]
@@ -103,26 +110,13 @@ class Rfe(Selector):
         first = np.sort(np.unique(columns, return_index=True)[1])
         self.selected_, self.weights_ = columns[first], (totals / counts)[positions[first]]
 
-    def _eliminate(
-        self, data: Training, rows: Matrix, sizes: list[int], seeds: list[int]
-    ) -> Iterator[tuple[Any, Matrix, Matrix]]:
-        """For each size: the fitted model, its columns, and every column's latest importance."""
-        kept, importance = np.arange(sizes[0]), np.zeros(sizes[0])
-        for size, seed in zip(sizes, seeds, strict=True):
-            kept, ranks = kept[:size], self.rerank or size == sizes[0]
-            model = self._learner(seed, ranks).fit(self._table(data.x[rows], kept), data.y[rows])
-            if ranks:
-                own = self.estimator is not None
-                importance[kept] = model.feature_importances_ if own else _IMPORTANCES[self.functions](model)
-            yield model, kept, importance
-            kept = kept[np.argsort(-importance[kept], kind="stable")]
-
-    def _learner(self, seed: int, ranks: bool) -> Any:
+    def _learner(self, random: RRandom, ranks: bool) -> Any:
         if self.estimator is not None:
+            seed = random if self.estimator.method == "gbm" else random.next_seed()
             return clone(self.estimator).set_params(random_state=seed)
         if self.functions == "rfFuncs":
             forest = RandomForestClassifier if hasattr(self, "levels_") else RandomForestRegressor
-            return forest(self.ntree, importance=ranks, random_state=seed)
+            return forest(self.ntree, importance=ranks, random_state=random.next_seed())
         return LmRegressor() if self.functions == "lmFuncs" else GlmClassifier()
 
     def _table(self, x: Matrix, kept: Matrix) -> Any:
