@@ -15,7 +15,7 @@ method_info <- remembering(function(method) {
   info <- method_library("all")[[method]]
   if (is.null(info)) {
     near <- agrep(method, names(method_library("all")), ignore.case = TRUE, value = TRUE)
-    hint <- if (length(near)) paste0("did you mean ", quoted(utils::head(near, 5)), "?") else "see caret::modelLookup()."
+    hint <- if (length(near)) paste0("did you mean ", quoted(utils::head(near, 5)), "?") else "see caret's model list."
     refuse("caret has no method named ", quoted(method), "; ", hint)
   }
   prepare(info)
@@ -28,11 +28,12 @@ accepted <- function(args, data) {
   called <- strsplit(unique(unlist(regmatches(code, gregexpr("[[:alnum:].]+::[[:alnum:]._]+", code)))), "::")
   arguments_of <- function(package, name) {
     space <- asNamespace(package)
-    relatives <- Filter(is.function, mget(c(name, ls(space)[startsWith(ls(space), paste0(name, "."))]), space, ifnotfound = NA))
+    names <- c(name, ls(space)[startsWith(ls(space), paste0(name, "."))])
+    relatives <- Filter(is.function, mget(names, space, ifnotfound = NA))
     methods <- if (methods::is(space[[name]], "genericFunction")) methods::findMethods(space[[name]])
     c(unlist(lapply(relatives, argument_names)), unlist(lapply(methods, s4_argument_names)))
   }
-  base <- if (grepl("^(glm|lm)", args$method) && is.null(method_info(args$method)$library)) argument_names(stats::glm)
+  base <- if (args$method == "glm") argument_names(stats::glm, stats::glm.control)
   c("maximize", base, unlist(lapply(called, function(parts) arguments_of(parts[1], parts[2]))))
 }
 
@@ -56,7 +57,9 @@ grid_call <- function(grid, info, method) {
   if (!length(grid)) return(NULL)
   valid <- as.character(info$parameters$parameter)
   position <- match(chartr("_", ".", names(grid)), chartr("_", ".", valid))
-  if (anyNA(position)) refuse(quoted(method), " is tuned by ", quoted(valid), "; `tune_grid` has ", quoted(names(grid)), ".")
+  if (anyNA(position)) {
+    refuse(quoted(method), " is tuned by ", quoted(valid), "; `tune_grid` has ", quoted(names(grid)), ".")
+  }
   given <- extend(quote(expand.grid(stringsAsFactors = FALSE)), stats::setNames(grid, valid[position]))
   rest <- setdiff(valid, valid[position])
   if (length(rest)) bquote(merge(.(given), default_setting(.(method), x, y)[.(rest)])) else given
@@ -90,7 +93,7 @@ control_call <- function(args, data, info) {
 # caret would call whatever function a selection rule names.
 check_control <- function(control) {
   unknown <- setdiff(names(control), setdiff(argument_names(caret::trainControl), "summaryFunction"))
-  if (length(unknown)) refuse("`tr_control` holds trainControl's arguments, other than functions; got ", quoted(unknown), ".")
+  if (length(unknown)) refuse("`tr_control` takes trainControl's plain arguments; got ", quoted(unknown), ".")
   rules <- c("best", "oneSE", "tolerance")
   if (!all(control$selectionFunction %in% rules)) refuse("selectionFunction must be one of ", quoted(rules), ".")
 }
@@ -138,11 +141,9 @@ predict_model <- function(fit, x, type, at) {
 
 # The final model's own numbers, after caret has prepared the rows for it.
 final_values <- function(fit, x, script, type) {
-  ask <- function(method, modelFit, newdata, preProc) {
-    if (!is.null(preProc)) newdata <- stats::predict(preProc, newdata)
-    script$predict_model(modelFit, newdata, type)
-  }
-  overriding(caret:::predict.train, predictionFunction = ask, outcome_conversion = function(...) parent.frame()$out)(fit, x)
+  fit$modelInfo$predict <- function(modelFit, newdata, ...) script$predict_model(modelFit, newdata, type)
+  fit$modelType <- "Regression" # or caret would turn the numbers into labels
+  stats::predict(fit, x)
 }
 
 describe_model <- function(fit, at) {
@@ -178,12 +179,16 @@ portable <- function(fit, at, origins) {
 
 recognise <- function(fit) {
   if (!inherits(fit, "train")) return(NULL)
-  if (inherits(fit, "train.recipe")) refuse("A caret model must be trained from a formula or a table; this one has a recipe.")
+  if (inherits(fit, "train.recipe")) refuse("A caret model must come from a formula or a table; this one has a recipe.")
   known <- if (inherits(fit, "train.formula")) {
     formula_columns(fit$terms, fit$xlevels)
   } else {
     table <- otherwise(fit$ptype, fit$trainingData[names(fit$trainingData) != ".outcome"])
-    list(columns = colnames(table), levels = lapply(Filter(is.factor, as.data.frame(table)), levels), frame = is.data.frame(table))
+    factors <- Filter(is.factor, as.data.frame(table))
+    list(
+      columns = colnames(table), levels = lapply(factors, levels), frame = is.data.frame(table),
+      ordered = names(Filter(is.ordered, factors))
+    )
   }
   classes <- if (fit$modelType == "Classification") as.character(fit$levels)
   c(list(family = "Caret", classes = classes, settings = list(method = fit$method)), known)

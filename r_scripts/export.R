@@ -12,7 +12,8 @@ export_model <- function(folder, name, script, job, at, data, test, classes) {
   writeLines(con = file.path(folder, paste0(name, ".R")), c(
     "# Run with Rscript. Fits on the training file, and writes predictions for the rows of the test file.",
     "# Categories and classes are stored as positions in the levels below, counted from 0.",
-    deparse(quote(setwd(dirname(gsub("~+~", " ", sub("^--file=", "", grep("^--file=", commandArgs(), value = TRUE)), fixed = TRUE)))), 500),
+    deparse(quote(script <- sub("^--file=", "", grep("^--file=", commandArgs(), value = TRUE))), 500),
+    deparse(quote(if (length(script)) setwd(dirname(gsub("~+~", " ", script, fixed = TRUE)))), 500),
     deparse(quote(source("r_scripts/models.R", chdir = TRUE))),
     deparse(quote(source("r_scripts/export.R"))),
     deparse(run, control = c("keepNA", "niceNames", "showAttributes", "digits17"))
@@ -24,7 +25,8 @@ write_exactly <- function(values, path) {
   utils::write.csv(text, path, row.names = FALSE, quote = FALSE)
 }
 
-reproduce <- function(name, script, args, extra, columns, factors, beside, seed = NULL, at = NULL, levels = NULL, classes = NULL) {
+reproduce <- function(name, script, args, extra, columns, factors, beside,
+                      seed = NULL, at = NULL, levels = NULL, classes = NULL) {
   read <- function(part) unname(as.matrix(utils::read.csv(paste0(name, "-", part, ".csv"), colClasses = "numeric")))
   features <- function(values) {
     as_table(`colnames<-`(values[, seq_along(columns), drop = FALSE], columns), factors, missing = TRUE)
@@ -43,7 +45,9 @@ reproduce <- function(name, script, args, extra, columns, factors, beside, seed 
 # `classes` holds the levels in the order that scikit-learn reports them.
 prediction_table <- function(model, x, at, levels, classes) {
   values <- function(type) matrix(predict_values(model, x, type, at), nrow(x))
-  exact <- function(numbers, names) stats::setNames(as.data.frame(array(sprintf("%.17g", numbers), dim(numbers))), names)
+  exact <- function(numbers, names) {
+    stats::setNames(as.data.frame(array(sprintf("%.17g", numbers), dim(numbers))), names)
+  }
   if (is.null(levels)) {
     predicted <- values("response")
     return(exact(predicted, make.unique(rep("predicted", ncol(predicted)), "_")))
@@ -51,7 +55,8 @@ prediction_table <- function(model, x, at, levels, classes) {
   outputs <- script_named(model$script)$outputs(model$fit)
   table <- data.frame(predicted = levels[values("class")])
   if ("prob" %in% outputs) {
-    table <- cbind(table, exact(values("prob")[, match(classes, levels), drop = FALSE], paste0("probability_", classes)))
+    shares <- values("prob")[, match(classes, levels), drop = FALSE]
+    table <- cbind(table, exact(shares, paste0("probability_", classes)))
   }
   if ("pairs" %in% outputs && length(levels) == 2) {
     table <- cbind(table, exact(values("pairs") * if (levels[2] == classes[2]) 1 else -1, "decision"))

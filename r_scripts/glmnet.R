@@ -2,6 +2,8 @@
 
 packages <- "glmnet"
 
+stopping_rules <- c("thresh", "maxit", "dfmax", "pmax", "trace.it")
+
 accepted <- function(args, data) {
   argument_names(glmnet::glmnet, if (is.character(args[["s"]])) glmnet::cv.glmnet else function() NULL)
 }
@@ -13,7 +15,9 @@ model_call <- function(args, data) {
   family <- if (!is.factor(data$y)) "gaussian" else if (nlevels(data$y) == 2) "binomial" else "multinomial"
   args <- c(list(family = otherwise(args$family, family), weights = weights_symbol(data)), without(args, "family"))
   if ("control" %in% argument_names(glmnet::glmnet)) { # from version 5, which warns of these anywhere else
-    moved <- intersect(c("thresh", "maxit", "dfmax", "pmax", "trace.it"), names(args))
+    moved <- intersect(stopping_rules, names(args))
+    unread <- setdiff(names(args$control), c(stopping_rules, argument_names(glmnet::glmnet.control)))
+    if (length(unread)) refuse("glmnet's `control` does not read ", quoted(unread), ". Check the spelling.")
     args$control <- utils::modifyList(args[moved], as.list(args$control))
     args <- without(args, moved)
   }
@@ -53,7 +57,11 @@ fit_for <- function(fit, at) {
   if (isTRUE(at %in% beyond$s)) return(beyond$fits[[match(at, beyond$s)]])
   # Only a loaded model can lack the point.
   lambdas <- path_of(fit)$lambda
-  held <- if (is.numeric(at)) !outside(at, path_of(fit)) else if (is.null(at)) length(lambdas) == 1 else !is.null(fit[[at]])
+  held <- switch(mode(at),
+    numeric = !outside(at, path_of(fit)),
+    character = !is.null(fit[[at]]),
+    length(lambdas) == 1
+  )
   if (!held) {
     refuse(
       "This model holds lambdas from ", signif(min(lambdas), 4), " to ", signif(max(lambdas), 4),

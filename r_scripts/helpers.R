@@ -33,7 +33,8 @@ overriding <- function(f, ...) {
 }
 
 # Several tools read one value per class by position, whatever its name.
-by_class <- function(args, names, y) {
+by_class <- function(args, names, data) {
+  y <- if (!is.null(data$x)) data$y
   for (name in intersect(names, names(args))) {
     values <- unlist(args[[name]])
     if (!is.factor(y) || !is.numeric(values) || is.null(names(values))) next
@@ -50,6 +51,12 @@ is_constant <- function(x) {
   constant <- unname(x[1, ] == x[nrow(x), ])
   constant[constant] <- colSums(x[, constant, drop = FALSE] != rep(x[1, constant], each = nrow(x))) == 0
   constant
+}
+
+check_scalable <- function(x) {
+  if (!is.null(x) && any(constant <- is_constant(x))) {
+    refuse("Scaling needs columns that vary; ", quoted(column_names(x)[constant]), " is constant. Drop it.")
+  }
 }
 
 # Folds that keep each group's rows together.
@@ -84,7 +91,8 @@ formula_columns <- function(terms, xlevels) {
   variables <- otherwise(attr(terms, "predvars"), attr(terms, "variables"))
   list(
     columns = all.vars(variables), levels = xlevels, frame = TRUE,
-    ordered = names(kinds)[kinds == "ordered"], logical = intersect(names(kinds)[kinds == "logical"], all.vars(variables))
+    ordered = names(kinds)[kinds == "ordered"],
+    logical = intersect(names(kinds)[kinds == "logical"], all.vars(variables))
   )
 }
 

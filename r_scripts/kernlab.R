@@ -35,11 +35,9 @@ outputs <- function(fit) {
 predict_model <- function(fit, x, type, at) {
   # kernlab mangles the probabilities of a single row.
   if (type == "prob" && nrow(x) == 1) return(predict_model(fit, x[c(1, 1), , drop = FALSE], type)[1, ])
-  kernlab::predict(fit, x, type = switch(type, prob = "probabilities", pairs = "decision", "response")) |>
-    as_level_numbers(if (type == "class") fit@lev)
+  values <- kernlab::predict(fit, x, type = switch(type, prob = "probabilities", pairs = "decision", "response"))
+  if (type == "class") match(values, fit@lev) else values
 }
-
-as_level_numbers <- function(values, levels) if (is.null(levels)) values else match(values, levels)
 
 describe_model <- function(fit, at) {
   list(sigma = kernlab::kpar(kernlab::kernelf(fit))$sigma, support = fit@SVindex - 1)
@@ -69,6 +67,7 @@ levels_from_dummies <- function(terms, dummies) {
   sapply(factors, simplify = FALSE, function(name) {
     position <- match(name, names(kinds))
     levels <- substring(dummies[owner == position], nchar(prefixes[position]) + 1)
-    if (name == factors[1]) levels else if (kinds[[name]] == "ordered") rep(NA_character_, length(levels) + 1) else c(NA, levels)
+    if (name == factors[1]) return(levels)
+    if (kinds[[name]] == "ordered") rep(NA_character_, length(levels) + 1) else c(NA, levels)
   })
 }

@@ -7,7 +7,7 @@ accepted <- function(args, data) {
 }
 
 model_call <- function(args, data) {
-  args <- by_class(without(args, "threshold"), "prior", data$y)
+  args <- by_class(without(args, "threshold"), "prior", data)
   if (!is.null(data$x) && !length(args$prior) %in% c(0, nlevels(data$y))) {
     refuse("`prior` needs one value for each of the ", nlevels(data$y), " classes; got ", length(args$prior), ".")
   }
@@ -31,7 +31,9 @@ predict_model <- function(fit, x, type, at) {
   predict <- overriding(
     klaR:::predict.NaiveBayes,
     exp = function(scores) t(softmax(t(scores))),
-    data.frame = function(columns) list2DF(stats::setNames(if (is.list(columns)) columns else list(columns), fit$varnames))
+    data.frame = function(columns) { # keeps the user's names, also for a single column
+      list2DF(stats::setNames(if (is.list(columns)) columns else list(columns), fit$varnames))
+    }
   )
   answer <- predict(fit, stats::setNames(as.data.frame(x), fit$varnames), threshold = otherwise(fit$threshold, 0.001))
   if (type == "class") answer$class else answer$posterior

@@ -3,17 +3,15 @@
 packages <- "pls"
 
 accepted <- function(args, data) {
-  validation <- setdiff(argument_names(pls::mvrCv), c("X", "Y"))
+  validation <- setdiff(argument_names(pls:::mvrCv), c("X", "Y"))
   c(argument_names(pls::mvr), validation, if (is.factor(data$y)) c("probMethod", "prior"))
 }
 
 model_call <- function(args, data) {
   args$ncomp <- max(args$ncomp)
-  if (isTRUE(args$scale) && !is.null(data$x) && any(constant <- is_constant(data$x))) {
-    refuse("`scale` needs columns that vary; ", quoted(column_names(data$x)[constant]), " is constant. Drop it.")
-  }
+  if (isTRUE(args$scale)) check_scalable(data$x)
   call <- if (is.factor(data$y)) quote(caret::plsda(x, y)) else quote(pls::plsr(y ~ x))
-  extend(call, by_class(args, "prior", data$y))
+  extend(call, by_class(args, "prior", data))
 }
 
 fit_model <- function(call, data, args) {

@@ -12,7 +12,7 @@ model_call <- function(args, data) {
   if (!is.null(data$x) && all(is_constant(data$x))) { # randomForest would never return
     refuse("A forest needs at least one column that varies; all are constant.")
   }
-  args <- c(by_class(args, c("classwt", "cutoff", "sampsize"), data$y), list(weights = weights_symbol(data)))
+  args <- c(by_class(args, c("classwt", "cutoff", "sampsize"), data), list(weights = weights_symbol(data)))
   if (identical(args$mtry, "tune")) {
     if (is.null(args$mtryStart) && is.numeric(data$y) && isTRUE(ncol(data$x) < 3)) args$mtryStart <- 1
     search <- extend(quote(randomForest::tuneRF(x, y, trace = FALSE, plot = FALSE)), without(args, "mtry", "ntree"))
@@ -66,6 +66,6 @@ recognise <- function(fit) {
   } else {
     formula_columns(fit$terms, xlevels)
   }
-  ordered <- names(xlevels)[fit$forest$ncat[names(xlevels)] == 1]
-  c(list(family = "RandomForest", classes = fit$classes, settings = fit[c("ntree", "mtry")], ordered = ordered), without(known, "ordered"))
+  known$ordered <- names(xlevels)[fit$forest$ncat[names(xlevels)] == 1]
+  c(list(family = "RandomForest", classes = fit$classes, settings = fit[c("ntree", "mtry")]), known)
 }

@@ -3,7 +3,8 @@
 packages <- "caret"
 
 rankers <- list(
-  rfFuncs = "randomForest", lmFuncs = "stats", lrFuncs = "stats", ldaFuncs = "MASS", nbFuncs = "klaR", treebagFuncs = "ipred"
+  rfFuncs = "randomForest", lmFuncs = "stats", lrFuncs = "stats",
+  ldaFuncs = "MASS", nbFuncs = "klaR", treebagFuncs = "ipred"
 )
 
 accepted <- function(args, data) {

@@ -37,7 +37,7 @@ load_model <- function(path) {
     return(list(c(packed(model, !is.null(known$classes)), list(known = known))))
   }
   refuse(
-    "The file must hold one model of glmnet, kernlab, CVST, e1071, pls, spls, randomForest, klaR, gbm, caret, lm or glm; ",
-    "it holds an object of class ", quoted(class(fit)), "."
+    "The file must hold one model of glmnet, kernlab, CVST, e1071, pls, spls, randomForest, klaR, gbm, caret, ",
+    "lm or glm; it holds an object of class ", quoted(class(fit)), "."
   )
 }

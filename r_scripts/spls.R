@@ -14,8 +14,9 @@ model_call <- function(args, data) {
     }
   }
   if (isTRUE(args$kappa < 0 | args$kappa > 0.5)) refuse("`kappa` must be from 0 to 0.5; got ", args$kappa, ".")
+  if (!isFALSE(args$scale.x)) check_scalable(data$x)
   call <- if (is.factor(data$y)) quote(caret::splsda(x, y)) else quote(spls::spls(x, y))
-  extend(call, by_class(args, "prior", data$y))
+  extend(call, by_class(args, "prior", data))
 }
 
 predict_model <- function(fit, x, type, at) {

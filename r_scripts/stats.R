@@ -48,7 +48,7 @@ recognise <- function(fit) {
   classes <- NULL
   if (isTRUE(fit$family$family %in% c("binomial", "quasibinomial"))) {
     y <- if (!is.null(fit$model)) stats::model.response(fit$model)
-    if (nlevels(y) > 2) refuse("A glm model must have two classes; this one sets the first of ", nlevels(y), " against the rest.")
+    if (nlevels(y) > 2) refuse("A glm model must have two classes; this one was given ", nlevels(y), ".")
     classes <- if (is.factor(y)) levels(y) else if (is.logical(y)) c("FALSE", "TRUE") else c("0", "1")
   }
   kinds <- attr(fit$terms, "dataClasses")[all.vars(fit$terms[[3]])]

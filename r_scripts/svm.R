@@ -13,7 +13,7 @@ svm_call <- function(tool, args, data, scale_name) {
   }
   args[[scale_name]] <- scalable(otherwise(args[[scale_name]], TRUE), data$x)
   inputs <- if (is.data.frame(data$x)) alist(y ~ ., data = cbind(x, y)) else alist(x, y)
-  extend(as.call(c(tool, inputs)), by_class(args, "class.weights", data$y))
+  extend(as.call(c(tool, inputs)), by_class(args, "class.weights", data))
 }
 
 fit_svm <- function(call, data) {

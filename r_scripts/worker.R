@@ -23,7 +23,8 @@ answer <- function(operation, arguments) {
 }
 
 training_data <- function(x, y = NULL, classes = NULL, weights = NULL, groups = NULL) {
-  list(x = do.call(as_table, x), y = if (is.null(classes)) y else as_factor(y, classes), weights = weights, groups = groups)
+  if (!is.null(classes)) y <- as_factor(y, classes)
+  list(x = do.call(as_table, x), y = y, weights = weights, groups = groups)
 }
 
 packed <- function(model, classifies) {

@@ -2,10 +2,10 @@
 
 from bridge.r.caret import CaretClassifier, CaretRegressor
 from bridge.r.classical import GlmClassifier, LmRegressor, NaiveBayes
-from bridge.r.glmnet import GlmnetClassifier, GlmnetRegressor
-from bridge.r.loading import load
 from bridge.r.fuzzy_svm import FuzzyKsvm
+from bridge.r.glmnet import GlmnetClassifier, GlmnetRegressor
 from bridge.r.knn import KnnClassifier
+from bridge.r.loading import load
 from bridge.r.pls import PlsClassifier, PlsRegressor, SplsClassifier, SplsRegressor
 from bridge.r.selectors import FindCorrelation, Rfe
 from bridge.r.svm import CvstKernelRidge, CvstSvmClassifier, E1071Classifier, KsvmClassifier, KsvmRegressor

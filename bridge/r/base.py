@@ -55,7 +55,7 @@ class REstimator(SharedGrid):
         if sample_weight is not None and not has_fit_parameter(self, "sample_weight"):
             raise InputError(f"{type(self).__name__} has no case weights in R. Leave sample_weight out.")
         for name in ("_fitted", "takes_categories"):  # a loaded model has its own way of reading columns
-            vars(self).pop(name, None)
+            self.__dict__.pop(name, None)
         data = super()._training(X, y, sample_weight, groups)
         if len(data.x) < 2:
             raise InputError(f"{type(self).__name__} needs at least two rows; X has 1 sample.")

@@ -135,5 +135,5 @@ class Rfe(REstimator, Selector):
     def _outcome(self, y: Any) -> Matrix:
         from bridge.native.rfe import holds_classes  # here, as that module loads Numba
 
-        vars(self).pop("levels_", None)
+        self.__dict__.pop("levels_", None)
         return self._learn_classes(y) if holds_classes(y, self.task, self.estimator) else self._learn_numbers(y)

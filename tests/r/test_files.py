@@ -13,8 +13,21 @@ from bridge import r
 from bridge.errors import InputError
 from bridge.runtime import toolchain
 from tests.oracles import run_r
-from tests.r.tables import AMOUNT, GAPPY, MIXED, NUMBERS, TABLES, TEST, THREE, TRAIN, TWO, WEIGHTS
-from tests.r.tables import assert_equal, by_hand, fitted, numbers_from
+from tests.r.tables import (
+    AMOUNT,
+    GAPPY,
+    MIXED,
+    NUMBERS,
+    TABLES,
+    TEST,
+    THREE,
+    TRAIN,
+    TWO,
+    WEIGHTS,
+    assert_equal,
+    by_hand,
+    numbers_from,
+)
 
 pytestmark = pytest.mark.filterwarnings("ignore::bridge.errors.ToolWarning")
 
@@ -133,7 +146,8 @@ OURS = {
 def saved(tmp_path_factory):
     folder, models = tmp_path_factory.mktemp("saved"), {}
     ODD[TEST].to_csv(folder / "new.csv", index=False)
-    code = """library(caret); library(kernlab); for (p in c("glmnet", "e1071", "randomForest", "klaR", "pls")) loadNamespace(p)
+    code = """library(caret); library(kernlab)
+              for (p in c("glmnet", "e1071", "randomForest", "klaR", "pls")) loadNamespace(p)
               all <- read.csv("new.csv", check.names = FALSE, stringsAsFactors = TRUE)
               all[[7]] <- factor(all[[7]], c("low", "mid", "high"))\n"""
     for name, (model, X, predict) in OURS.items():

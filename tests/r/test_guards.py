@@ -11,7 +11,7 @@ from scipy.stats import norm
 from sklearn.base import clone
 
 from bridge import r
-from bridge.errors import InputError, ToolWarning
+from bridge.errors import InputError, ToolError, ToolWarning
 from tests.r.tables import AMOUNT, GAPPY, MIXED, NUMBERS, THREE, TWO, WEIGHTS, WIDE, assert_equal, numbers_from
 
 CLASSIFIERS = [
@@ -70,7 +70,7 @@ def test_a_constant_column_leaves_the_others_scaled(model, X):
 def test_naive_bayes_has_posteriors_where_klar_underflows():
     X = WIDE.to_numpy() * 1000
     logs = [
-        np.log((TWO == label).mean()) + norm(rows.mean(0), rows.std(0, ddof=1)).logpdf(X[:5]).sum(1)
+        np.log((label == TWO).mean()) + norm(rows.mean(0), rows.std(0, ddof=1)).logpdf(X[:5]).sum(1)
         for label, rows in (("no", X[TWO == "no"]), ("yes", X[TWO == "yes"]))
     ]
     assert np.exp(logs).max() == 0
@@ -160,6 +160,8 @@ REFUSED = [
     (r.GlmnetClassifier(lam=0.1, s=0.2), "Set only one"),
     (r.GlmnetClassifier(lam="best"), "'min' or '1se'"),
     (r.GlmnetClassifier(foldid=[1, 2, 3]), "100 rows"),
+    (r.GlmnetClassifier(extra={"control": {"thres": 1}}), "does not read 'thres'"),
+    (r.PlsClassifier(extra={"n_components": 1}), "does not read 'n_components'"),
     (r.KsvmClassifier(extra={"gamma": 1}), "does not read 'gamma'"),
     (r.KsvmClassifier(type="eps-svr"), "C-svc"),
     (r.KsvmClassifier(C=-1), "above 0"),
@@ -194,8 +196,12 @@ def test_data_that_the_tool_would_mishandle_is_refused():
         r.CaretClassifier("knn").fit(NUMBERS, TWO, sample_weight=WEIGHTS)
 
 
+def test_call_needs_no_fit():
+    assert "class.weights" in r.E1071Classifier(class_weights={"yes": 2, "no": 1}).call()
+
+
 def test_text_in_extra_stays_text():
-    with pytest.raises(Exception, match="should be one of"):
+    with pytest.raises(ToolError, match="should be one of"):
         r.GlmnetClassifier(lam=0.1, extra={"type_logistic": 'Newton"); quit("no'}).fit(NUMBERS, TWO)
 
 
