@@ -18,6 +18,7 @@ from bridge.results.schema import ORIGINAL, TWIN
 from bridge.weka.commands import as_named
 
 SEEDS_A_SIDE = 6
+SEED_SPACING = 100_003  # Java's generator gives neighbouring seeds alike first draws
 MOST_GAP = 1.25
 MOST_SPREAD = 1.5
 ENOUGH_TEST_ROWS = 40
@@ -60,7 +61,9 @@ def spread_between(original: Original, other: gaps.Keys) -> Spread | None:
 
     toolchains = [ORIGINAL] * SEEDS_A_SIDE + [other[1]] * SEEDS_A_SIDE
     runs = [
-        replace(original.candidate, model=str(seed), toolchain=toolchain, estimator=side(toolchain, seed))
+        replace(
+            original.candidate, model=str(seed), toolchain=toolchain, estimator=side(toolchain, seed * SEED_SPACING)
+        )
         for seed, toolchain in enumerate(toolchains, 1)
     ]
     rerun = original.rerun(runs, [fold])
