@@ -90,7 +90,7 @@ class HSICSelector(Selector):
         for model, selection in zip(models, selections, strict=True):
             # With no dependence to go by, pyHSICLasso names the first column.
             rows, weights = selection if selection[1].any() else nothing
-            vars(model).update(vars(self), n_features=model.n_features)
+            model.__dict__.update(vars(self), n_features=model.n_features)
             model.selected_, model.weights_ = problem.sources[rows], weights
 
     def _problem(self, X: Any, y: Any, covariates: Any) -> Problem:

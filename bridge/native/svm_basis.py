@@ -63,7 +63,7 @@ def try_to_add(basis: Basis, m: int, x: Matrix, d: int, row: int) -> bool:
             left += q[new, j] ** 2
         if new == d or left <= DEPENDENT * length:
             return False
-        if left > 1e-3 * before:  # otherwise so much cancelled that the rest is not yet orthogonal
+        if left > before / 2:  # otherwise one pass would magnify the basis's own rounding, update after update
             break
     r[new, new] = np.sqrt(left)
     scale = 1 / r[new, new]

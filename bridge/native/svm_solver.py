@@ -90,7 +90,7 @@ def _new_state(x: Matrix, y: Matrix, C: float) -> State:
 def _solve(state: State, basis: Basis, d: int) -> tuple[float, float]:
     """Solve on the first `d` columns, starting from the feasible multipliers in `state.alpha`."""
     n, m = len(state.y), _resume(state, basis, d)
-    tolerance, patience, steps = TOLERANCE, 20 * n + 100, 0
+    tolerance, best, steps = TOLERANCE, 0.0, 0
     while True:
         _aim(state, basis, m, d)
         step, blocker = _room(state, basis, m, 1.0)
@@ -101,10 +101,24 @@ def _solve(state: State, basis: Basis, d: int) -> tuple[float, float]:
         row, violation, noise = _worst_row(state, basis, m, d)
         if violation <= tolerance + 4 * noise:
             return _intercept(state), max(violation, noise)
-        m = _admit(state, basis, m, d, row)
         steps += 1
-        if steps > patience:  # rounding has it going in circles
-            tolerance, patience = 10 * tolerance, patience + n
+        if steps % (2 * n + 50) == 0:
+            objective = _objective(state, d)
+            if objective > best * (1 + 1e-13):
+                best = objective
+            else:  # rounding has it going in circles
+                tolerance *= 10
+        m = _admit(state, basis, m, d, row)
+
+
+@inlined
+def _objective(state: State, d: int) -> float:
+    total = 0.0
+    for alpha in state.alpha:
+        total += alpha
+    for j in range(d):
+        total -= state.w[j] ** 2 / 2
+    return total
 
 
 @inlined

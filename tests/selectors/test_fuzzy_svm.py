@@ -62,6 +62,13 @@ def test_raw_measurements_and_wide_tables():
     assert_allclose(FuzzySVM().fit(wide, y[:40]).coef_, tight_svc(100).fit(wide, y[:40]).coef_, atol=1e-9)
 
 
+def test_rounding_does_not_build_up_over_a_long_solve():
+    rng = np.random.default_rng(0)
+    X = rng.normal(size=(5000, 20))
+    y = X[:, 0] ** 2 + np.sin(2 * X[:, 1]) + X[:, 2] + rng.normal(size=5000) > 1
+    assert_optimal(FuzzySVM().fit(X, y), X, y)
+
+
 def test_an_intercept_that_is_not_unique_is_the_middle_one():
     X, y = np.array([[0.0], [1], [2], [7]]), [0, 0, 1, 1]
     assert_allclose(FuzzySVM(0.001).fit(X, y).intercept_, tight_svc(0.001).fit(X, y).intercept_)
