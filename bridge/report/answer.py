@@ -5,18 +5,17 @@ from collections.abc import Iterator
 import pandas as pd
 
 from bridge.comparison.verdicts import DIFFERENT, IN_DISTRIBUTION, SAME, UNDETERMINED
-from bridge.evaluation.intervals import CHANCE
 from bridge.evaluation.metrics import METRICS
-from bridge.evaluation.significance import PERMUTATION
+from bridge.evaluation.significance import CORRECTED, PERMUTATION
 from bridge.report import scores
-from bridge.report.cells import counted, in_words
+from bridge.report.cells import in_words
 from bridge.report.parts import Table, Words
 from bridge.report.run import Run, leading, metric_name, where
 from bridge.report.selectors import selectors
 from bridge.results.schema import DEFAULT, KEYS, NESTED, PUBLISHED, TWIN
 
 LEVEL = 0.05
-MOST_REASONS, MOST_SELECTORS = 4, 3
+MOST_REASONS, MOST_SELECTORS = 4, 2
 NOT_TESTED = "Whether any model beats chance was not tested; --permutations 99 tests it."
 CAUTIONS = Words(
     "Any selection of features or subjects done before this table was made cannot be undone here, and may flatter "
@@ -24,10 +23,10 @@ CAUTIONS = Words(
     "Two cautions.",
 )
 _VERDICTS = {
-    SAME: "the same predictions",
-    IN_DISTRIBUTION: "the same up to random variation",
-    UNDETERMINED: "no unique answer to agree on",
-    DIFFERENT: "different predictions",
+    SAME: "agree",
+    IN_DISTRIBUTION: "agree up to random variation",
+    UNDETERMINED: "have no unique answer to agree on",
+    DIFFERENT: "differ",
 }
 
 
@@ -36,22 +35,27 @@ def answer(run: Run) -> list[Words]:
         return [Words("This result holds no scores.")]
     said = [words for outcome, _, about in run.each_outcome() for words in _scores(run, outcome, about)]
     notes = [Words(" ".join(run.study["notes"]), "Notes.")] if run.study.get("notes") else []
-    return [*said, *_problems(run), _chance(run), *_agreement(run), *_features(run), CAUTIONS, *notes]
+    return [*said, *_problems(run), chance(run), *_agreement(run), *_features(run), CAUTIONS, *notes]
 
 
 def headline_tables(run: Run) -> Iterator[Table]:
-    nested = scores.performance(run, NESTED, [*scores.MAIN_METRICS, "sensitivity", "specificity"])
-    yield Table(
-        "performance",
-        "Held-out performance, nested, with 95% intervals",
-        run.trimmed(scores.with_troubles(run, nested).drop(columns="arm")),
-        "Every learned step was redone inside each training fold. These are the figures to report.",
-    )
+    for outcome, number, about in run.each_outcome():
+        summary = where(run.result.summary, outcome=outcome)
+        nested = scores.with_troubles(
+            run, scores.performance(summary, [*scores.MAIN_METRICS, "sensitivity", "specificity"])
+        )
+        rows = run.trimmed(nested.drop(columns=["arm", "outcome"]))
+        yield Table(
+            f"performance{number}",
+            scores.NESTED_TITLE + about,
+            rows,
+            "Every learned step was redone inside each training fold.",
+        )
     yield Table(
         "published",
-        "As published: optimistic, as test rows helped to select",
+        scores.PUBLISHED_TITLE,
         run.trimmed(scores.with_troubles(run, scores.beside_nested(run))),
-        "The gap is what selecting features before cross-validation adds.",
+        scores.GAP,
     )
 
 
@@ -63,33 +67,42 @@ def _scores(run: Run, outcome: str, about: str) -> Iterator[Words]:
         yield Words("No model gave a score." if len(everything) else "No nested estimate was made.", lead)
     else:
         yield Words(_best(run, ranked, metric, outcome), lead)
+        yield from _gains(run, outcome)
     published = scores.best_first(leading(where(scores.gaps(run), outcome=outcome)), metric)
     if len(published):
         yield Words(_gap(run, published.iloc[0].to_dict(), metric), f"The published way is optimistic{about}.")
 
 
 def _best(run: Run, ranked: pd.DataFrame, metric: str, outcome: str) -> str:
-    best, rest = ranked.iloc[0].to_dict(), ranked["estimate"].iloc[1:]
+    best, *rest = ranked.to_dict("records")
     name = run.label(best, "toolchain", "blocks")
-    text = f"The best of {len(ranked)} models, {name}," if len(rest) else name
-    text += f" reached {_a(metric)} of {scores.number(best['estimate'])} on held-out samples"
+    text = f"The best of {len(ranked)} models, {name}," if rest else name
+    text += f" reached {_a(metric)} of {scores.number(best)} on held-out samples"
     text += "" if pd.isna(best["low"]) else f" (95% interval {scores.interval(best)})"
-    if (guess := guessing(run, outcome, metric)) is not None:
+    if (guess := run.guessing(outcome, metric)) is not None:
         text += f", where guessing gives {guess:.2g}"
         text += ", which the interval does not rule out" * bool(best["low"] <= guess)
     text += f"; but {trouble}." if (trouble := scores.trouble(best)) else "."
-    if len(rest) == 1:
-        return f"{text} The other reached {scores.number(rest.iloc[0])}."
-    return text + (
-        f" The others ranged from {scores.number(rest.min())} to {scores.number(rest.max())}." * (len(rest) > 1)
-    )
+    if len(rest) > 1:
+        return f"{text} The others ranged from {scores.number(rest[0])} to {scores.number(rest[-1])}."
+    return f"{text} The other reached {scores.number(rest[0])}." if rest else text
 
 
-def guessing(run: Run, outcome: str, metric: str) -> float | None:
-    """What a model scores that knows nothing but the sizes of the classes."""
-    if metric == "accuracy" and (records := run.records_on(outcome)):
-        return float(records[0].class_sizes.max() / records[0].subjects)
-    return CHANCE.get(metric)
+def _gains(run: Run, outcome: str) -> Iterator[Words]:
+    """Only where a set of blocks extends the one before."""
+    tests = leading(where(run.result.tests, outcome=outcome, arm=NESTED, test=CORRECTED, metric=run.headline(outcome)))
+    sentences = []
+    for (after, before), rows in tests.dropna(subset="p").groupby(["blocks", "against"], sort=False):
+        if str(after).startswith(f"{before} + "):
+            metric = rows["metric"].iloc[0]
+            gained = rows[(rows["p_adjusted"] <= LEVEL) & (METRICS[metric].sign * rows["difference"] > 0)]
+            winners = in_words(gained["model"]) or "no model"
+            sentences.append(
+                f"Adding {str(after).removeprefix(f'{before} + ')} changed {metric_name(metric)} by "
+                f"{rows['difference'].mean():+z.3f} on average, a significant gain for {winners}."
+            )
+    if sentences:
+        yield Words(" ".join([*sentences, "The tests are adjusted for their number."]), "Does each block help?")
 
 
 def _a(metric: str) -> str:
@@ -99,13 +112,13 @@ def _a(metric: str) -> str:
 def _gap(run: Run, best: scores.Row, metric: str) -> str:
     text = (
         f"With features chosen on all rows before cross-validation, as in the paper, "
-        f"{run.label(best, 'toolchain', 'blocks')} appears to reach {_a(metric)} of {scores.number(best['estimate'])}"
+        f"{run.label(best, 'toolchain', 'blocks')} appears to reach {_a(metric)} of {scores.number(best)}"
     )
     text += f" ({trouble})." if (trouble := scores.trouble(best)) else "."
     if pd.isna(best["nested"]):
         return f"{text} New samples should be expected to score worse."
-    text += f" Nested, the same model reaches {scores.number(best['nested'])}."
-    if (gap := METRICS[metric].sign * (best["estimate"] - best["nested"])) < 0.0005:
+    text += f" Nested, the same model reaches {scores.number(best, 'nested')}."
+    if (gap := METRICS[metric].sign * best["gap"]) <= 0:
         return f"{text} The shortcut gained nothing here, but the nested figure is still the one to report."
     return f"{text} The gap of {gap:.3f} is what seeing the test rows adds, and will not carry over to new samples."
 
@@ -124,7 +137,7 @@ def _problems(run: Run) -> Iterator[Words]:
         yield Words(" ".join([*sentences, "The counts stand beside the scores."]), "What went wrong?")
 
 
-def _chance(run: Run) -> Words:
+def chance(run: Run) -> Words:
     tests, sentences = leading(where(run.result.tests, test=PERMUTATION)), []
     for outcome, _, about in run.each_outcome():
         rows = where(tests, outcome=outcome).sort_values("p", kind="stable").to_dict("records")
@@ -149,7 +162,12 @@ def _agreement(run: Run) -> Iterator[Words]:
             if len(own := where(rows, verdict=verdict))
         ]
         side = "the scikit-learn twins" if toolchain == TWIN else f"the {toolchain} models"
-        sentences.append(f"Against the originals, {side} have {'; '.join(found)}.")
+        sentences.append(f"The originals and {side} {'; '.join(found)}.")
+    same = where(judged, verdict=SAME)
+    if len(loose := same.dropna(subset="tight_difference")):
+        sentences.append(f"For {in_words(loose['model'])}, that takes tighter stopping rules than the tool's own.")
+    if len(tied := same[same["label_agreement"] < 1]):
+        sentences.append(f"Ties or borderline samples still change some predicted labels of {in_words(tied['model'])}.")
     if len(naive := where(agreement, toolchain=DEFAULT)):
         differing = len(where(naive, verdict=DIFFERENT))
         sentences.append(f"A naive port, with scikit-learn's defaults, differs for {differing} of {len(naive)}.")
@@ -168,28 +186,22 @@ def _models(some: pd.DataFrame, everything: pd.DataFrame) -> str:
     )
 
 
-def _features(run: Run) -> Iterator[Words]:
-    said = False
+def _features(run: Run) -> list[Words]:
+    said = []
     for outcome, _, about in run.each_outcome():
-        sentences = []
-        for selector in selectors(run, outcome, NESTED)[: MOST_SELECTORS if not about else 1]:
+        for i, selector in enumerate(selectors(run, outcome, NESTED)[: 1 if about else MOST_SELECTORS]):
             row, usual = selector.stability, selector.frequency[selector.frequency >= 0.5]
             names = in_words((f"{name} ({share:.0%})" for name, share in usual.items()), 5)
-            sentences.append(
-                f"{selector.name} kept {row['mean_selected']:,.1f} features in an average fold{_steadiness(row)}; "
-                + (f"most often {names}." if names else "none was chosen in half of the folds.")
-            )
-        if sentences:
-            said = True
-            yield Words(" ".join(sentences), f"Which features were chosen{about}?")
-    if not said:
-        once = len(where(run.result.selections, arm=PUBLISHED))
-        text = "None in the nested arm." if once else "None: no model in this run selected any."
-        yield Words(text, "Which features were chosen?")
+            text = f"{selector.name} kept {row['mean_selected']:,.1f} features in an average fold{_steadiness(row)}. "
+            text += f"Most often: {names}." if names else "None was chosen in half of the folds."
+            said.append(Words(text, f"Which features were chosen{about}?" * (i == 0)))
+    once = len(where(run.result.selections, arm=PUBLISHED))
+    text = "None in the nested arm." if once else "None: no model in this run selected any."
+    return said or [Words(text, "Which features were chosen?")]
 
 
 def _steadiness(row: scores.Row) -> str:
     if pd.isna(stability := row["stability"]):
         return ""
     word = "a stable" if stability > 0.75 else "a moderately stable" if stability >= 0.4 else "an unstable"
-    return f", {word} choice ({stability:.2f}, where 1 is identical across {counted(row['folds'], 'fold')})"
+    return f", {word} choice ({stability:.2f}, where 0 is random and 1 is the same in every fold)"

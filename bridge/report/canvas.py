@@ -129,6 +129,7 @@ def square_panels(names: Sequence[Any], x: str, y: str, shares: bool = False) ->
     columns = 3 if len(names) in (1, 2, 3, 5, 6, 9) else 4
     gap, left = 0.2 if shares else 0.5, 0.68
     side = (WIDTH - left - EDGE + gap) / columns - gap
+    left += max(columns - len(names), 0) * (side + gap) / 2
     titles = [fitted(name, int(side * 16.5), 3) for name in names]
     step, rows = side + text_lines(titles) * LINE + (0.16 if shares else 0.32), ceil(len(names) / columns)
     figure = Figure((WIDTH, LEGEND + rows * step + FOOT - 0.12))
@@ -182,6 +183,11 @@ def look(toolchain: str, arm: str = NESTED) -> dict[str, Any]:
     return {"color": colour, "marker": marker, "mfc": "white" if hollow else colour, "ls": ":" if hollow else "-"}
 
 
+def series_look(number: int) -> dict[str, Any]:
+    """For series that are not toolchains."""
+    return {"color": PALETTE[number % len(PALETTE)], "marker": "osD^v"[number % 5], "ls": "-"}
+
+
 def toolchain_legend(figure: Figure, series: Iterable[tuple[str, str]], **changes: Any) -> None:
     """`series` holds pairs of toolchain and arm."""
     looks = {
@@ -195,7 +201,7 @@ def legend(figure: Figure, looks: Mapping[str, dict[str, Any]]) -> None:
     fit_in_a_row = sum(text_width([name]) + 0.45 for name in names) < WIDTH
     columns = len(names) if fit_in_a_row else int(WIDTH / (text_width(names) + 0.45))
     _grow(figure, (ceil(len(names) / columns) - 1) * 0.16)
-    figure.legend(handles, names, loc="upper center", ncols=columns, columnspacing=1.2, handletextpad=0.5)
+    figure.legend(handles, names, loc="upper center", ncols=columns, columnspacing=1.2, handletextpad=0.8)
 
 
 def _grow(figure: Figure, extra: float) -> None:
@@ -207,6 +213,6 @@ def _grow(figure: Figure, extra: float) -> None:
         axes.set_position((box.x0, box.y0 * scale, box.width, box.height * scale))
 
 
-def dodge(position: int, among: int) -> float:
+def dodge(position: Any, among: Any) -> Any:
     """How far from the middle of its row one of several series lies."""
     return (position - (among - 1) / 2) * 0.8 / among

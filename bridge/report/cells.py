@@ -16,12 +16,8 @@ def as_text(value: Any) -> str:
     if pd.isna(value):
         return ""
     if isinstance(value, float | np.floating):
-        return f"{value:,.0f}" if 999.5 <= abs(value) < 1e9 else f"{value:.3g}"
+        return f"{value:,.0f}" if 999.5 <= abs(value) < 1e9 else f"{value:z.3g}"
     return str(value)
-
-
-def counted(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'s' * (number != 1)}"
 
 
 def in_words(names: Iterable[Any], most: int = 6) -> str:

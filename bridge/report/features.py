@@ -16,7 +16,7 @@ from bridge.report.run import OPTIMISTIC, Run, leading, where
 from bridge.report.selectors import Selector, frequency_by_method, selectors
 from bridge.results.schema import KEYS, NESTED, PUBLISHED
 
-MOST_FEATURES, MOST_METHODS, MOST_CONNECTIONS = 25, 12, 40
+MOST_FEATURES, MOST_METHODS, MOST_CONNECTIONS = 25, 12, 60
 CONNECTION = re.compile(r"(.+?)--(.+)")
 
 
@@ -49,17 +49,26 @@ def _frequencies(run: Run, shares: pd.DataFrame, outcome: str, number: str, abou
     yield Chart(
         f"selection-frequency{number}",
         f"How often each feature was selected, nested{about}",
-        partial(canvas.heat_map, 100 * shown, "% of training folds"),
-        f"The {len(shown):,} most often chosen of the {len(shares):,} features that were ever selected.",
+        partial(canvas.heat_map if shown.shape[1] > 1 else _bars, 100 * shown, "% of training folds"),
+        f"Features ever selected: {len(shares):,}."
+        + f" The {len(shown)} most often chosen are shown." * (len(shown) < len(shares)),
     )
     table, caption = shares.rename_axis("feature").reset_index(allow_duplicates=True), "The share of training folds."
-    if len(associations := where(run.detail("associations"), outcome=outcome)):
+    associations = where(run.detail("associations"), outcome=outcome)
+    if len(associations) and {"feature", "coefficient", "p"} <= set(associations):
         # A categorical feature has a coefficient for each level, under a name of its own, so none is set here.
         by_feature = associations.drop_duplicates("feature").set_index("feature").reindex(shares.index)
         table["adjusted coefficient"], table["P, after selection"] = by_feature[["coefficient", "p"]].to_numpy().T
         caption += " Coefficients and P values were computed on all rows after selection, so they are optimistic."
     title = f"Selection frequency by method{about}"
     yield Table(f"selection_by_method{number}", title, table, caption, folded=associations.empty)
+
+
+def _bars(shares: pd.DataFrame, measure: str) -> Figure:
+    figure, (axes,) = canvas.row_panels(shares.index.tolist(), [f"{measure}, {shares.columns[0]}"], above=0.1)
+    axes.barh(range(len(shares)), shares.iloc[:, 0], 0.65, color=canvas.PALETTE[0])
+    axes.set_xlim(0, 100)
+    return figure
 
 
 def _listed(chosen: pd.DataFrame) -> pd.DataFrame:

@@ -139,11 +139,12 @@ def _curves(panels: Panels, curve: Callable[[Record], tuple[Matrix, Matrix]], x:
     figure, grid = canvas.square_panels(list(panels), x, y, shares=True)
     for axes, records in zip(grid, panels.values(), strict=True):
         _diagonal(axes, 0, 1)
+        twinned = any(record.key["toolchain"] != ORIGINAL for record in records)
         for record in records:
-            # The original is broader, so that it shows under a twin that covers it.
-            size = 1.8 if record.key["toolchain"] == ORIGINAL else 0.9
             look = canvas.look(record.key["toolchain"], record.key["arm"]) | changes
-            axes.plot(*curve(record), **look, linewidth=size, markersize=2.4 * size)
+            if record.key["toolchain"] == ORIGINAL and twinned:  # broad and pale, to show under a twin that covers it
+                look |= {"linewidth": 2.8, "alpha": 0.45}
+            axes.plot(*curve(record), **look, markersize=2.8)
     canvas.toolchain_legend(figure, _series(panels), **changes)
     return figure
 

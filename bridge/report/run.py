@@ -7,6 +7,7 @@ from typing import Any
 
 import pandas as pd
 
+from bridge.evaluation.intervals import CHANCE
 from bridge.evaluation.metrics import NAMES
 from bridge.evaluation.records import Record, records_of
 from bridge.evaluation.significance import CORRECTED
@@ -88,6 +89,12 @@ class Run:
         pooled = any(record.pooled for record in self.records_on(outcome, NESTED))
         scored = set(where(self.result.summary, outcome=outcome).dropna(subset="estimate")["metric"])
         return next((name for name in [*tested[:1], *names[pooled:]] if name in scored), names[0])
+
+    def guessing(self, outcome: str, metric: str) -> float | None:
+        """What a model scores that knows nothing but the sizes of the classes."""
+        if metric == "accuracy" and (records := self.records_on(outcome)):
+            return float(records[0].class_sizes.max() / records[0].subjects)
+        return CHANCE.get(metric)
 
     def detail(self, name: str) -> pd.DataFrame:
         return self.result.details.get(name, pd.DataFrame())

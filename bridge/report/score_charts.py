@@ -11,7 +11,6 @@ from matplotlib.figure import Figure
 from bridge.evaluation.metrics import NAMES
 from bridge.evaluation.records import Record
 from bridge.report import canvas
-from bridge.report.answer import guessing
 from bridge.report.parts import Chart
 from bridge.report.run import Run, leading, metric_name, where
 from bridge.results.schema import NESTED
@@ -61,12 +60,17 @@ def _estimates(run: Run, outcome: str) -> Figure:
     metrics = [name for name in dict.fromkeys([headline, *NAMES[run.outcomes[outcome]["task"]][:2]]) if name in scored]
     rows = rows[rows["metric"].isin(metrics)]
     places, names = pd.factorize(pd.Series([run.label(row, "blocks") for row in rows.to_dict("records")]))
-    series = rows.assign(place=places).groupby(["arm", "toolchain"])
-    figure, panels = canvas.row_panels(list(names), list(map(metric_name, metrics)), SERIES_HEIGHT * len(series) + 0.06)
+    rows = rows.assign(place=places).sort_values(["arm", "toolchain"], kind="stable")
+    in_row = rows.groupby(["place", "metric"])["model"]
+    sizes = in_row.transform("size")
+    series = rows.assign(place=rows["place"] + canvas.dodge(in_row.cumcount(), sizes) * sizes / sizes.max()).groupby(
+        ["arm", "toolchain"]
+    )
+    figure, panels = canvas.row_panels(list(names), list(map(metric_name, metrics)), SERIES_HEIGHT * sizes.max() + 0.06)
     for axes, metric in zip(panels, metrics, strict=True):
-        _mark_guessing(axes, guessing(run, outcome, metric))
-        for k, ((arm, toolchain), own) in enumerate(series):
-            _intervals(axes, where(own, metric=metric), canvas.dodge(k, len(series)), canvas.look(toolchain, arm))
+        _mark_guessing(axes, run.guessing(outcome, metric))
+        for (arm, toolchain), own in series:
+            _intervals(axes, where(own, metric=metric), 0, canvas.look(toolchain, arm))
     canvas.toolchain_legend(figure, [(toolchain, arm) for arm, toolchain in series.groups])
     return figure
 
@@ -79,7 +83,7 @@ def _by_block(rows: pd.DataFrame) -> Figure:
     figure, panels = canvas.row_panels(list(names), list(map(metric_name, metrics)), SERIES_HEIGHT * len(series) + 0.08)
     looks = {}
     for k, (blocks, own) in enumerate(series):
-        looks[str(blocks)] = {"color": canvas.PALETTE[k % len(canvas.PALETTE)], "marker": "osD^v"[k % 5], "ls": "-"}
+        looks[str(blocks)] = canvas.series_look(k)
         for axes, metric in zip(panels, metrics, strict=True):
             _intervals(axes, where(own, metric=metric), canvas.dodge(k, len(series)), looks[str(blocks)])
     canvas.legend(figure, looks)
@@ -105,10 +109,10 @@ def _mark_guessing(axes: Axes, value: float | None) -> None:
 
 def _boxes(run: Run, records: list[Record], metric: str) -> Figure:
     places, names = pd.factorize(pd.Series([run.label(record.key, "blocks") for record in records]))
-    sides, toolchains = pd.factorize(pd.Series([record.key["toolchain"] for record in records]))
+    sides, toolchains = pd.factorize(pd.Series([record.key["toolchain"] for record in records]), sort=True)
     quartiles = np.array([np.nanquantile(record.scores[metric], np.linspace(0, 1, 5)) for record in records])
     figure, (axes,) = canvas.row_panels(list(names), [metric_name(metric)], 0.1 * len(toolchains) + 0.08)
-    _mark_guessing(axes, guessing(run, records[0].key["outcome"], metric))
+    _mark_guessing(axes, run.guessing(records[0].key["outcome"], metric))
     for k, toolchain in enumerate(toolchains):
         y, colour = places[sides == k] + canvas.dodge(k, len(toolchains)), canvas.look(toolchain)["color"]
         lowest, low, median, high, highest = quartiles[sides == k].T

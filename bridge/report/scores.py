@@ -7,31 +7,35 @@ import pandas as pd
 
 from bridge.evaluation.metrics import METRICS
 from bridge.evaluation.significance import CORRECTED, STUDENT, TEXTBOOK
+from bridge.report.cells import as_text
 from bridge.report.run import Run, metric_name, where
 from bridge.results.schema import KEYS, NESTED, ORIGINAL, PUBLISHED, TWIN
 
 Row = Mapping[Any, Any]
 MAIN_METRICS = ("auc", "accuracy", "correlation", "rmse")
-P_COLUMNS = {CORRECTED: "corrected P", TEXTBOOK: "Nadeau-Bengio P", STUDENT: "Student's P (too small)"}
+NESTED_TITLE = "Held-out performance, nested, with 95% intervals"
+PUBLISHED_TITLE = "As published: optimistic, as test rows helped to select"
+GAP = "The gap is what selecting features before cross-validation adds. Report the nested figures."
+P_COLUMNS = {CORRECTED: "corrected P", TEXTBOOK: "Nadeau-Bengio P", STUDENT: "Student's P (the papers')"}
 
 
 def with_interval(row: Row) -> str:
     if pd.isna(row["estimate"]):
         return "failed"
-    return number(row["estimate"]) + ("" if pd.isna(row["low"]) else f" ({interval(row)})")
+    return number(row) + ("" if pd.isna(row["low"]) else f" ({interval(row)})")
 
 
 def with_sd(row: Row) -> str:
-    return number(row["estimate"]) + ("" if pd.isna(row["sd"]) else f" ± {number(row['sd'])}")
+    return f"{number(row)} ± {number(row, 'sd')}"
 
 
 def interval(row: Row) -> str:
-    return f"{number(row['low'], 2)} to {number(row['high'], 2)}"
+    return f"{number(row, 'low', 2)} to {number(row, 'high', 2)}"
 
 
-def number(value: float, decimals: int = 3) -> str:
-    """An RMSE has the outcome's units, which may be tiny."""
-    return f"{value:.{decimals}g}" if 1e-12 < abs(value) < 0.01 else f"{value:.{decimals}f}"
+def number(row: Row, column: str = "estimate", decimals: int = 3) -> str:
+    """An RMSE has the outcome's units, which may be tiny or huge."""
+    return as_text(row[column]) if row["metric"] == "rmse" else f"{row[column]:z.{decimals}f}"
 
 
 def trouble(row: Row) -> str:
@@ -49,9 +53,8 @@ def by_metric(rows: pd.DataFrame, cell: Callable[[Row], str] = with_interval) ->
     return pd.DataFrame(lines.values(), columns=None if lines else KEYS)
 
 
-def performance(run: Run, arm: str, metrics: Collection[str] = MAIN_METRICS) -> pd.DataFrame:
-    rows = where(run.result.summary, arm=arm)
-    return by_metric(rows[rows["metric"].isin(metrics)])
+def performance(summary: pd.DataFrame, metrics: Collection[str] = MAIN_METRICS) -> pd.DataFrame:
+    return by_metric(where(summary[summary["metric"].isin(metrics)], arm=NESTED))
 
 
 def with_troubles(run: Run, table: pd.DataFrame) -> pd.DataFrame:
@@ -66,19 +69,18 @@ def gaps(run: Run) -> pd.DataFrame:
     summary = run.result.summary
     estimates = summary.set_index([*KEYS, "metric"])["estimate"].to_dict()
     rows = where(summary[summary["metric"].isin(MAIN_METRICS)], arm=PUBLISHED)
-    nested = [
+    found = [
         estimates.get((model, toolchain, NESTED, *rest), estimates.get((model, TWIN, NESTED, *rest)))
         for model, toolchain, _, *rest in rows[[*KEYS, "metric"]].itertuples(index=False, name=None)
     ]
-    return rows.assign(nested=pd.Series(nested, rows.index, dtype=float))
+    nested = pd.Series(found, rows.index, dtype=float)
+    # Rounded first, so that the three printed numbers add up.
+    return rows.assign(nested=nested, gap=rows["estimate"].astype(float).round(3) - nested.round(3))
 
 
 def beside_nested(run: Run) -> pd.DataFrame:
     def cell(row: Row) -> str:
-        if pd.isna(row["estimate"]):
-            return "failed"
-        gap = f" (nested {number(row['nested'])}, gap {row['estimate'] - row['nested']:+.3f})"
-        return number(row["estimate"]) + gap * pd.notna(row["nested"])
+        return with_interval({**row, "low": None}) + f" (gap {row['gap']:+.3f})" * bool(pd.notna(row["gap"]))
 
     return by_metric(gaps(run), cell)
 
@@ -100,7 +102,7 @@ def paired_tests(run: Run, between_blocks: bool) -> pd.DataFrame:
         _, _, fullest = max((size, name == ORIGINAL, name) for name, size in sizes.items())
         for row in where(family, toolchain=fullest).to_dict("records"):
             keys = {key: row[key] for key in [*KEYS, "against"]} | {"metric": metric_name(row["metric"])}
-            line = lines.setdefault(tuple(keys.values()), keys | {"difference": row["difference"]})
+            line = lines.setdefault(tuple(keys.values()), keys | {"difference": round(row["difference"], 9)})
             line[P_COLUMNS[row["test"]]] = row["p"]
             if row["test"] == CORRECTED:
                 line["after Holm's adjustment"] = row["p_adjusted"]

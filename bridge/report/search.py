@@ -10,7 +10,7 @@ from matplotlib.figure import Figure
 
 from bridge.report import canvas
 from bridge.report.parts import Chart, Part, Table
-from bridge.report.run import OPTIMISTIC, Run, leading, where
+from bridge.report.run import Run, leading, where
 
 MOST_FEATURES = 30
 OPTIMISM = "From the search on all rows, as published, so optimistic."
@@ -32,10 +32,7 @@ def search(run: Run) -> Iterator[Part]:
 
 
 def _looks(rows: pd.DataFrame) -> dict[str, dict[str, Any]]:
-    return {
-        name: {"color": canvas.PALETTE[k % len(canvas.PALETTE)], "marker": "osD^v"[k % 5]}
-        for k, name in enumerate(rows["series"].unique())
-    }
+    return {name: canvas.series_look(k) for k, name in enumerate(rows["series"].unique())}
 
 
 def _by_feature(rows: pd.DataFrame, value: str, panels: dict[str, pd.DataFrame]) -> Figure:
@@ -56,7 +53,10 @@ def _single_features(rows: pd.DataFrame) -> Figure:
 
 def _subset_frequency(rows: pd.DataFrame) -> Figure:
     groups = rows.groupby("among", sort=False)
-    return _by_feature(rows, "frequency", {f"share of the {among}, {OPTIMISTIC}": part for among, part in groups})
+    figure = _by_feature(rows, "frequency", {f"share of the {among} (optimistic)": part for among, part in groups})
+    for axes in figure.axes:
+        axes.set_xlim(-0.03, 1.03)
+    return figure
 
 
 def _lines(rows: pd.DataFrame, x: str, y: str, x_name: str, y_name: str) -> Figure:
@@ -87,6 +87,7 @@ def _histogram(rows: pd.DataFrame) -> Figure:
         own = where(rows, series=name)
         axes.bar(own["accuracy"], own["subsets"], width, color=look["color"])
         axes.set_xlim(reached[0] - width, reached[-1] + width)
+        axes.locator_params(axis="y", integer=True)
         axes.yaxis.set_major_formatter(lambda count, _: f"{count / 1000:g}k" if count >= 1000 else f"{count:g}")
     return figure
 

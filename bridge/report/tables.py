@@ -33,26 +33,24 @@ def cohort(run: Run) -> Iterator[Table]:
     for outcome, number, about in run.each_outcome():
         rows = where(run.detail("cohort"), outcome=outcome).drop(columns="outcome", errors="ignore")
         filled = [name for name in rows if rows[name].map(as_text).any()]
+        filled.sort(key=lambda name: name in ("missing", "test", "statistic", "p"))
         yield Table(f"cohort{number}", f"The cohort{about}", rows[filled], "P values are not adjusted.")
 
 
 def statistics(run: Run) -> Iterator[Table]:
     summary, tests = run.result.summary, run.result.tests
     spread = summary[summary["metric"].isin(METRICS)].dropna(subset="sd")
-    yield _table(
-        run,
-        "mean_sd",
-        "Mean ± SD over folds",
-        scores.by_metric(spread, scores.with_sd),
-        "An SD describes the folds, and is no interval. Weighted rates average over the classes by size, as WEKA does.",
-    )
+    caption = "An SD describes the folds, and is no interval. Weighted rates average the classes by size, as WEKA does."
+    for outcome, number, about in run.each_outcome():
+        rows = scores.by_metric(where(spread, outcome=outcome), scores.with_sd).drop(columns="outcome")
+        yield _table(run, f"mean_sd{number}", f"Mean ± SD over folds{about}", rows, caption)
     pooled = scores.by_metric(summary[summary["metric"].astype(str).str.startswith("pooled_")])
     pooled = pooled.rename(columns={"pooled auc": "pooled AUC"})
     caption = f"Accuracy has the exact binomial 95% interval. {TOO_NARROW}"
     yield _table(run, "pooled", "Scores pooled over folds, as in the paper", pooled, caption)
     caption = (
         "The corrected resampled t-test is the one to report. Student's test is the papers' statistic: it takes "
-        "folds to be independent, so its spread is too narrow and its P too small."
+        "folds to be independent, so its spread is too narrow, and it ignores that they are paired."
     )
     for name, title, blocks in [
         ("block_gains", "The gain of each set of blocks over the one before", True),
@@ -67,6 +65,7 @@ def statistics(run: Run) -> Iterator[Table]:
     caption = "Each subject counts once, shared between cells if repeats disagree about it."
     yield _table(run, "confusion", "Confusion matrices", _confusion(leading(run.detail("confusion"))), caption, True)
     if len(run.result.selections) and len(counts := run.detail("step_counts")):
+        counts = counts[counts["model"].isin(run.result.selections["model"].unique())]
         counts = counts.groupby([*KEYS, "step"], sort=False)["features"].agg(mean="mean", fewest="min", most="max")
         yield _table(run, "step_counts", "Features left after each step", leading(counts.reset_index()), "Over folds.")
     yield _table(run, "tuned", "Values chosen by tuning", _tuned(run.result.tuning), "With the number of folds.", True)
@@ -101,6 +100,8 @@ def agreement(run: Run) -> Iterator[Part]:
 
 def explanation(run: Run) -> Iterator[Part]:
     steps = run.detail("explanation").drop(columns="toolchain", errors="ignore")
+    if len(steps):
+        steps["removed"] = steps["removed"].map("{:z.0%}".format, na_action="ignore")
     caption = "The held-out difference from the original after each step, and the share of the first that it removed."
     yield Table("explanation", "From the naive port to the original", run.trimmed(steps), caption)
     for recipe in run.detail("recipes").to_dict("records"):
