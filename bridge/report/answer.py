@@ -81,10 +81,10 @@ def _best(run: Run, ranked: pd.DataFrame, metric: str, outcome: str) -> str:
     text += "" if pd.isna(best["low"]) else f" (95% interval {scores.interval(best)})"
     if (guess := run.guessing(outcome, metric)) is not None:
         text += f", where guessing gives {guess:.2g}"
-        text += ", which the interval does not rule out" * bool(best["low"] <= guess)
+        text += ", so it may be no better than a guess" * bool(best["low"] <= guess)
     text += f"; but {trouble}." if (trouble := scores.trouble(best)) else "."
     if len(rest) > 1:
-        return f"{text} The others ranged from {scores.number(rest[0])} to {scores.number(rest[-1])}."
+        return f"{text} The others ranged from {scores.number(rest[-1])} to {scores.number(rest[0])}."
     return f"{text} The other reached {scores.number(rest[0])}." if rest else text
 
 

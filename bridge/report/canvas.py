@@ -150,15 +150,15 @@ def square_panels(names: Sequence[Any], x: str, y: str, shares: bool = False) ->
     return figure, panels
 
 
-def heat_map(table: pd.DataFrame, caption: str, highest: float = 100) -> Figure:
-    """Whole numbers on a scale of blues, with the columns' names slanting above."""
+def heat_map(table: pd.DataFrame, caption: str) -> Figure:
+    """Percentages on a scale of blues, with the columns' names slanting above."""
     heads = [fitted(name, 40, 1) for name in table.columns]
     reach = text_width(heads) * 0.72
     figure, (axes,) = row_panels(table.index.tolist(), [""], 0.2, above=reach + 0.25)
     box = axes.get_position()
     room = box.width * WIDTH - reach
     axes.set_position((box.x0, box.y0, min(room, 0.6 * len(heads)) / WIDTH, box.height))
-    shade(axes, table.to_numpy(dtype=float), highest, "{:.0f}")
+    shade(axes, table.to_numpy(dtype=float), 100, "{:.0f}")
     axes.set_xticks(range(len(heads)), heads, rotation=45, ha="left", rotation_mode="anchor", parse_math=False)
     axes.tick_params(axis="x", labeltop=True, labelbottom=False, length=0, pad=4)
     figure.text(box.x0, (FOOT - 0.2) / figure.get_figheight(), caption)

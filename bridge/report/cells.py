@@ -16,7 +16,7 @@ def as_text(value: Any) -> str:
     if pd.isna(value):
         return ""
     if isinstance(value, float | np.floating):
-        return f"{value:,.0f}" if 999.5 <= abs(value) < 1e9 else f"{value:z.3g}"
+        return f"{value:,.0f}" if 999.5 <= abs(float(value)) < 1e9 else f"{value:z.3g}"
     return str(value)
 
 

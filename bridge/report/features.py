@@ -51,6 +51,7 @@ def _frequencies(run: Run, shares: pd.DataFrame, outcome: str, number: str, abou
         f"How often each feature was selected, nested{about}",
         partial(canvas.heat_map if shown.shape[1] > 1 else _bars, 100 * shown, "% of training folds"),
         f"Features ever selected: {len(shares):,}."
+        + f" The table has all {shares.shape[1]} methods." * (shares.shape[1] > MOST_METHODS)
         + f" The {len(shown)} most often chosen are shown." * (len(shown) < len(shares)),
     )
     table, caption = shares.rename_axis("feature").reset_index(allow_duplicates=True), "The share of training folds."
@@ -80,15 +81,26 @@ def _listed(chosen: pd.DataFrame) -> pd.DataFrame:
 def _dependence(run: Run) -> Iterator[Chart]:
     for outcome, number, about in run.each_outcome():
         if len(rows := where(run.detail("hsic_dependence"), outcome=outcome)):
-            names = rows["first"].unique()
-            matrix = rows.pivot_table("value", "first", "second").reindex(index=names, columns=names)
-            below = matrix.where(np.tri(len(names), k=-1, dtype=bool)).iloc[1:, :-1]
             yield Chart(
                 f"hsic-dependence{number}",
                 f"Dependence between the outcome, covariates and selected features{about}",
-                partial(canvas.heat_map, below, "normalised HSIC × 100", max(below.max().max(), 1)),
-                "Computed on all rows, after selection. 0 is independence; a variable with itself gives 100.",
+                partial(_triangle, rows),
+                "Computed on all rows, after selection. 0 is independence; a variable with itself gives 100. "
+                f"Of more than {MOST_FEATURES} variables, those that the outcome depends on most are shown.",
             )
+
+
+def _triangle(rows: pd.DataFrame) -> Figure:
+    """Columns go by the rows' numbers, which leaves room for long names."""
+    names = rows["first"].unique()
+    matrix = rows.pivot_table("value", "first", "second").reindex(index=names, columns=names)
+    kept = np.flatnonzero(matrix.iloc[0].fillna(0).rank(method="first", ascending=False) <= MOST_FEATURES)
+    below = matrix.iloc[kept, kept].where(np.tri(len(kept), k=-1, dtype=bool)).to_numpy()[:, :-1]
+    labels = [f"{name} [{number}]" for number, name in enumerate(names[kept], 1)]
+    figure, (axes,) = canvas.row_panels(labels, ["normalised HSIC × 100, with the variable of this number"], 0.2, 0.1)
+    canvas.shade(axes, below, np.nanmax(below, initial=1), "{:.0f}")
+    axes.set_xticks(range(len(kept) - 1), [f"{number}" for number in range(1, len(kept))])
+    return figure
 
 
 def _top_predictors(run: Run) -> Iterator[Part]:

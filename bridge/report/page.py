@@ -37,8 +37,12 @@ def _columns(rows: pd.DataFrame) -> list[dict[str, Any]]:
         style = "number" if column.dtype.kind in "iuf" else "prose" * (max(map(len, cells)) > LONGEST_UNWRAPPED)
         if not style and any(map(WITH_SPREAD.fullmatch, cells)):
             style, cells = "spread", [_one_break(cell) for cell in cells]
-        columns.append({"title": "P" if title == "p" else str(title).replace("_", " "), "cells": cells, "style": style})
+        columns.append({"title": _heading(str(title)), "cells": cells, "style": style})
     return columns
+
+
+def _heading(name: str) -> str:
+    return "P" if name == "p" else name.replace("_", " ") if name.isidentifier() else name
 
 
 def _one_break(cell: str) -> str:

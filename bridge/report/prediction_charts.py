@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Iterator
 from functools import partial
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -9,6 +10,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from bridge.base import Matrix
+from bridge.comparison.importing import IMPORTED
 from bridge.evaluation.metrics import CLASSIFICATION
 from bridge.evaluation.records import FOLD, Record
 from bridge.report import canvas
@@ -61,6 +63,9 @@ def twin_plots(run: Run) -> Iterator[Chart]:
         records = [record for record in run.records_on(outcome, NESTED) if _outputs(record).size]
         originals = {run.label(each.key, "blocks"): each for each in records if each.key["toolchain"] == ORIGINAL}
         others = _panels(run, (record for record in records if record.key["toolchain"] != ORIGINAL))
+        if len(originals) == 1:  # imported predictions need not share its name
+            (only,) = originals.values()
+            originals |= {name: only for name, own in others.items() if own[0].key["toolchain"] == IMPORTED}
         if panels := {name: own for name, own in others.items() if name in originals}:
             pairs = {record: originals[name] for name, own in panels.items() for record in own}
             yield Chart(
@@ -135,7 +140,7 @@ def _panels(run: Run, records: Iterable[Record]) -> Panels:
     return {name: sorted(own, key=lambda each: each.key["toolchain"] != DEFAULT) for name, own in panels.items()}
 
 
-def _curves(panels: Panels, curve: Callable[[Record], tuple[Matrix, Matrix]], x: str, y: str, **changes: str) -> Figure:
+def _curves(panels: Panels, curve: Callable[[Record], tuple[Matrix, Matrix]], x: str, y: str, **changes: Any) -> Figure:
     figure, grid = canvas.square_panels(list(panels), x, y, shares=True)
     for axes, records in zip(grid, panels.values(), strict=True):
         _diagonal(axes, 0, 1)
@@ -153,7 +158,7 @@ def _scatters(panels: Panels, points: Callable[[Record], tuple[Matrix, Matrix]],
     figure, grid = canvas.square_panels(list(panels), x, y)
     for axes, records in zip(grid, panels.values(), strict=True):
         for record in records:
-            look = canvas.look(record.key["toolchain"]) | {"ls": "none"}
+            look: dict[str, Any] = canvas.look(record.key["toolchain"]) | {"ls": "none"}
             axes.plot(*_thinned(*points(record)), **look, markersize=2.2, markeredgewidth=0, alpha=0.65)
         if np.isfinite(corners := axes.dataLim.get_points()).all():
             _diagonal(axes, corners.min(), corners.max())

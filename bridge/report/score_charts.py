@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from functools import partial
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -13,9 +14,11 @@ from bridge.evaluation.records import Record
 from bridge.report import canvas
 from bridge.report.parts import Chart
 from bridge.report.run import Run, leading, metric_name, where
+from bridge.report.scores import trouble
 from bridge.results.schema import NESTED
 
 SERIES_HEIGHT = 0.085
+PROBLEMS = "† Some fits failed, did not converge or selected no feature; see the table."
 
 
 def estimates(run: Run) -> Iterator[Chart]:
@@ -25,7 +28,7 @@ def estimates(run: Run) -> Iterator[Chart]:
                 f"performance{number}",
                 f"Held-out performance with 95% intervals{about}",
                 partial(_estimates, run, outcome),
-                "A dashed line marks what guessing gives.",
+                "A dashed line marks what guessing gives." + f" {PROBLEMS}" * bool(_troubled(run, outcome)),
             )
 
 
@@ -54,6 +57,11 @@ def by_block(run: Run) -> Iterator[Chart]:
             )
 
 
+def _troubled(run: Run, outcome: str) -> set[str]:
+    rows = where(run.result.summary, outcome=outcome).to_dict("records")
+    return {run.label(row, "blocks") for row in rows if trouble(row)}
+
+
 def _estimates(run: Run, outcome: str) -> Figure:
     rows, headline = where(run.result.summary, outcome=outcome), run.headline(outcome)
     scored = set(rows.dropna(subset="estimate")["metric"])
@@ -66,7 +74,9 @@ def _estimates(run: Run, outcome: str) -> Figure:
     series = rows.assign(place=rows["place"] + canvas.dodge(in_row.cumcount(), sizes) * sizes / sizes.max()).groupby(
         ["arm", "toolchain"]
     )
-    figure, panels = canvas.row_panels(list(names), list(map(metric_name, metrics)), SERIES_HEIGHT * sizes.max() + 0.06)
+    troubled = _troubled(run, outcome)
+    labels = [name + " †" * (name in troubled) for name in names]
+    figure, panels = canvas.row_panels(labels, list(map(metric_name, metrics)), SERIES_HEIGHT * sizes.max() + 0.06)
     for axes, metric in zip(panels, metrics, strict=True):
         _mark_guessing(axes, run.guessing(outcome, metric))
         for (arm, toolchain), own in series:
@@ -90,13 +100,13 @@ def _by_block(rows: pd.DataFrame) -> Figure:
     return figure
 
 
-def _intervals(axes: Axes, rows: pd.DataFrame, offset: float, look: dict[str, str]) -> None:
+def _intervals(axes: Axes, rows: pd.DataFrame, offset: float, look: dict[str, Any]) -> None:
     y, estimate, low, high = rows[["place", "estimate", "low", "high"]].to_numpy(dtype=float).T
     _spans(axes, y + offset, low, high, color=look["color"], ls=look["ls"])
-    axes.plot(estimate, y + offset, **look | {"ls": "none"})
+    axes.plot(estimate, y + offset, **look)[0].set_linestyle("none")
 
 
-def _spans(axes: Axes, y: np.ndarray, low: np.ndarray, high: np.ndarray, **style: object) -> None:
+def _spans(axes: Axes, y: np.ndarray, low: np.ndarray, high: np.ndarray, **style: Any) -> None:
     """Level lines, drawn as one that NaN breaks."""
     ends = np.column_stack([low, high, np.full(len(y), np.nan)])
     axes.plot(ends.ravel(), np.repeat(y, 3), linewidth=0.9, **style)

@@ -37,7 +37,7 @@ def _looks(rows: pd.DataFrame) -> dict[str, dict[str, Any]]:
 
 def _by_feature(rows: pd.DataFrame, value: str, panels: dict[str, pd.DataFrame]) -> Figure:
     names = rows.groupby("feature", sort=False)[value].mean().nlargest(MOST_FEATURES).index
-    looks = {name: look | {"ls": "none"} for name, look in _looks(rows).items()}
+    looks: dict[str, dict[str, Any]] = {name: look | {"ls": "none"} for name, look in _looks(rows).items()}
     figure, grid = canvas.row_panels(names.tolist(), list(panels))
     for axes, part in zip(grid, panels.values(), strict=True):
         for k, (name, look) in enumerate(looks.items()):

@@ -26,7 +26,7 @@ from tests.report.reading import AWKWARD, Broken, text_of
 
 
 def sheets_of(page):
-    return pd.read_excel(page.with_name("tables.xlsx"), sheet_name=None)
+    return pd.read_excel(page.with_name("tables.xlsx"), sheet_name=None, engine="openpyxl")
 
 
 def figures_of(page):
