@@ -1,97 +1,49 @@
-"""What the conformance suite needs to know of single estimators, keyed as "r.GlmnetClassifier"."""
+"""What the conformance suite needs to know of single estimators. They are named by patterns, such as "r.Glmnet*"."""
 
-# scikit-learn checks that the tool itself cannot pass: {estimator: {check: reason}}.
-EXPECTED_FAILURES = {}
+from fnmatch import fnmatch
 
-EXPECTED_FAILURES |= {
-    f"native.{name}": {"check_sample_weight_equivalence_on_dense_data": reason}
-    for names, reason in [
-        (("WekaNaiveBayes", "Stump", "LogitBoost"), "As in WEKA, rows of weight 0 still decide the grid or the cuts."),
-        (("Perceptron", "PerceptronRegressor"), "As in WEKA, a weight multiplies the learning rate of one update."),
-    ]
-    for name in names
-}
+WEIGHTS = "check_sample_weight_equivalence_on_dense_data"
 
-EXPECTED_FAILURES |= {
-    f"native.{name}": {"check_sample_weight_equivalence_on_dense_data": reason}
-    for names, reason in [
-        (("GlmnetClassifier", "GlmnetRegressor"), "As in R, the folds are drawn over rows."),
-        (("GbmClassifier", "GbmRegressor", "CaretClassifier", "CaretRegressor"), "As in gbm, node sizes count rows."),
-        (("RandomForestClassifier", "RandomForestRegressor"), "As in R, each tree draws as many rows as there are."),
-        (("GlmClassifier",), "The check's classes are separable, so the fit depends on R's weighted start."),
-    ]
-    for name in names
-}
-EXPECTED_FAILURES["native.GlmnetClassifier"]["check_fit2d_1feature"] = "An inner fold is left with one row of a class."
-
-EXPECTED_FAILURES |= {
-    f"r.{name}": {"check_sample_weight_equivalence_on_dense_data": reason}
-    for names, reason in [
-        (("GbmClassifier", "CaretClassifier", "CaretRegressor"), "gbm's node sizes count rows."),
-        (("RandomForestClassifier", "RandomForestRegressor"), "randomForest refuses a weight of 0."),
-        (("GlmClassifier",), "The check's classes are separable, so the fit depends on glm's weighted start."),
-    ]
-    for name in names
-}
+# scikit-learn checks that the tool itself cannot pass, and so neither can its twin: (estimators, check, reason).
+EXPECTED_FAILURES = [
+    ("native.Glmnet*", WEIGHTS, "The inner folds are drawn over rows."),
+    ("*.Gbm* *.Caret*", WEIGHTS, "gbm's node sizes count rows."),
+    ("*.RandomForest* native.WekaForest*", WEIGHTS, "Each tree draws as many rows as there are."),
+    ("*.GlmClassifier *Logistic", WEIGHTS, "The check's classes are separable, so the start and the stop decide."),
+    ("weka.NaiveBayes weka.Classifier *WekaNaiveBayes *Stump *.LogitBoost", WEIGHTS, "Weightless rows still set cuts."),
+    ("*Perceptron* weka.Regressor", WEIGHTS, "A weight multiplies the learning rate of one update."),
+    ("*SMO", WEIGHTS, "The solver stops within 0.001, at a point that depends on the rows."),
+    ("native.EntropyTree", WEIGHTS, "A leaf's size counts rows."),
+    ("keras.* native.Network*", WEIGHTS, "The batches differ."),
+    ("keras.*", "check_methods_subset_invariance", "Keras sums in float32, in an order that depends on the batch."),
+    ("native.GlmnetClassifier", "check_fit2d_1feature", "An inner fold is left with one row of a class."),
+    ("weka.DecisionStump", "check_classifiers_train", "One split cannot tell three classes apart."),
+]
 
 # Parameters that make a slow estimator quick enough to check.
-QUICK = {}
-
-QUICK |= {
-    f"native.{family}{task}": settings
-    for family, settings in {
-        "Glmnet": {"nlambda": 20, "nfolds": 3},
-        "RandomForest": {"ntree": 30},
-        "Gbm": {"n_trees": 30, "n_minobsinnode": 1, "bag_fraction": 1.0},
-        "Caret": {"method": "gbm", "tune_grid": {"n_minobsinnode": 1}, "extra": {"bag_fraction": 1.0}},
-    }.items()
-    for task in ("Classifier", "Regressor")
-} | {"native.Rfe": {"ntree": 10, "number": 2}}
-
-EXPECTED_FAILURES |= {
-    name: {"check_sample_weight_equivalence_on_dense_data": reason}
-    for names, reason in [
-        ("weka.NaiveBayes weka.Classifier weka.DecisionStump weka.LogitBoost", "Rows of weight 0 still set the cuts."),
-        ("weka.MultilayerPerceptron weka.MultilayerPerceptronRegressor weka.Regressor", "A weight scales one update."),
-        (
-            "weka.RandomForest weka.RandomForestRegressor native.WekaForest native.WekaForestRegressor",
-            "Bags are random.",
-        ),
-        ("weka.Logistic native.WekaLogistic", "The check's classes are separable, so the stopping rule decides."),
-        ("weka.SMO native.WekaSMO", "The solver stops within 0.001, at a point that depends on the rows."),
-        ("native.EntropyTree", "A leaf's size counts rows."),
-        (
-            "keras.KerasClassifier keras.KerasRegressor native.NetworkClassifier native.NetworkRegressor",
-            "Batches differ.",
-        ),
-    ]
-    for name in names.split()
-}
-EXPECTED_FAILURES["weka.DecisionStump"]["check_classifiers_train"] = "One split cannot tell three classes apart."
-QUICK |= {
-    name: settings
-    for names, settings in [
-        ("weka.MultilayerPerceptron weka.MultilayerPerceptronRegressor", {"training_time": 30}),
-        ("weka.Regressor", {"command": "MultilayerPerceptron -N 30"}),
-        (
-            "weka.RandomForest weka.RandomForestRegressor native.WekaForest native.WekaForestRegressor",
-            {"num_iterations": 10},
-        ),
-        ("keras.KerasClassifier keras.KerasRegressor", {"epochs": 5, "hidden_layers": (16,), "learning_rate": 0.03}),
-        ("native.NetworkClassifier native.NetworkRegressor", {"epochs": 10}),
-    ]
-    for name in names.split()
-}
-
-QUICK |= {
-    f"r.{family}{task}": settings
-    for family, settings in {
-        "Glmnet": {"lam": 0.01},
-        "RandomForest": {"ntree": 30},
-        "Caret": {"method": "gbm", "tune_grid": {"n_minobsinnode": 1}, "extra": {"bag_fraction": 1.0}},
-    }.items()
-    for task in ("Classifier", "Regressor")
-} | {
-    "r.GbmClassifier": {"n_trees": 30, "n_minobsinnode": 1, "bag_fraction": 1.0},
+QUICK = {
+    "r.Glmnet*": {"lam": 0.01},
+    "native.Glmnet*": {"nlambda": 20, "nfolds": 3},
+    "r.RandomForest* native.RandomForest*": {"ntree": 30},
+    "*.Gbm*": {"n_trees": 30, "n_minobsinnode": 1, "bag_fraction": 1.0},
+    "*.Caret*": {"method": "gbm", "tune_grid": {"n_minobsinnode": 1}, "extra": {"bag_fraction": 1.0}},
     "r.Rfe": {"number": 2, "sizes": (2,), "extra": {"ntree": 10}},
+    "native.Rfe": {"ntree": 10, "number": 2},
+    "weka.MultilayerPerceptron*": {"training_time": 30},
+    "weka.Regressor": {"command": "MultilayerPerceptron -N 30"},
+    "weka.RandomForest* native.WekaForest*": {"num_iterations": 10},
+    "keras.*": {"epochs": 5, "hidden_layers": (16,), "learning_rate": 0.03},
+    "native.Network*": {"epochs": 10},
 }
+
+
+def expected_failures(name):
+    return {check: reason for patterns, check, reason in EXPECTED_FAILURES if _matches(name, patterns)}
+
+
+def quick_settings(name):
+    return next((settings for patterns, settings in QUICK.items() if _matches(name, patterns)), {})
+
+
+def _matches(name, patterns):
+    return any(fnmatch(name, pattern) for pattern in patterns.split())

@@ -15,7 +15,7 @@ from sklearn.utils.validation import has_fit_parameter
 import bridge
 from bridge import catalog
 from bridge.errors import InputError
-from tests.expected_failures import EXPECTED_FAILURES, QUICK
+from tests.expected_failures import expected_failures, quick_settings
 
 pytestmark = pytest.mark.filterwarnings("ignore::bridge.errors.ToolWarning")
 AWKWARD_NAMES = ["größe (cm)", "1,2-diol", "a'b\"c", "%in% {x}", "y"]
@@ -41,7 +41,7 @@ def name(request):
 
 @pytest.fixture
 def model(name):
-    model = KINDS[name](**QUICK.get(name, {}))
+    model = KINDS[name](**quick_settings(name))
     return model.set_params(random_state=0) if "random_state" in model.get_params(deep=False) else model
 
 
@@ -61,13 +61,12 @@ def test_discovery_finds_every_tool():
     assert {"r.GlmnetClassifier", "weka.J48", "hsic.HSICLasso", "keras.KerasClassifier", "native.FuzzySVM"} <= set(
         KINDS
     )
-    assert set(EXPECTED_FAILURES) | set(QUICK) <= set(KINDS)
 
 
 def test_scikit_learns_checks(name, model):
     with warnings.catch_warnings():
         warnings.simplefilter("ignore")
-        found = check_estimator(model, expected_failed_checks=EXPECTED_FAILURES.get(name), on_fail=None)
+        found = check_estimator(model, expected_failed_checks=expected_failures(name), on_fail=None)
     assert {each["check_name"]: str(each["exception"])[:300] for each in found if each["status"] == "failed"} == {}
 
 

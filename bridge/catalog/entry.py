@@ -26,6 +26,8 @@ class Entry:
     # Unfitted prototypes. A selector stands in whichever fields its tasks call for.
     classifier: BaseEstimator | None = None
     regressor: BaseEstimator | None = None
+    # Steps that go in front when it is run by name, for a tool that learns nothing from unscaled columns.
+    front: tuple[BaseEstimator, ...] = ()
     twin: Callable[[Any], BaseEstimator]
     default: Callable[[Any], BaseEstimator]
     match: Match = "exact"

@@ -2,13 +2,11 @@
 
 from typing import Any
 
-from sklearn.base import BaseEstimator
 from sklearn.neural_network import MLPClassifier, MLPRegressor
-from sklearn.pipeline import make_pipeline
 
 from bridge import keras, native
 from bridge.catalog.entry import Entry, Step
-from bridge.catalog.r_translation import arguments, by_task, recipe_text
+from bridge.catalog.porting import arguments, by_task, recipe_text
 from bridge.native.dense_network import KERAS_ADAM
 
 
@@ -48,16 +46,11 @@ def _recipe(original: Any) -> str:
     return recipe_text([f"from sklearn.neural_network import {name}"], f"{body}\nprediction = model.{method}(X_new)")
 
 
-class _Standardised(Entry):
-    def for_task(self, task: str) -> BaseEstimator:
-        """Keras scales nothing, and learns nothing from a raw table."""
-        return make_pipeline(native.Standardise(), super().for_task(task))
-
-
 ENTRIES = [
-    _Standardised(
+    Entry(
         name="keras",
         title="A dense network in Keras",
+        front=(native.Standardise(),),
         classifier=keras.KerasClassifier(),
         regressor=keras.KerasRegressor(),
         twin=_twin,

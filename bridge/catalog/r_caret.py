@@ -15,11 +15,11 @@ from sklearn.svm import SVC, SVR
 
 from bridge import r
 from bridge.catalog.entry import Entry, Step
+from bridge.catalog.porting import by_task, namesake
 from bridge.catalog.r_classical import no_unique_fit
 from bridge.catalog.r_glmnet import at_lambda
 from bridge.catalog.r_kernels import MOST_ITERATIONS, SVM_REASON, SVM_TOLERANCE
 from bridge.catalog.r_pls import IndicatorClassifier
-from bridge.catalog.r_translation import by_task, namesake
 
 _PLS = lambda **given: IndicatorClassifier(PLSRegression(**given)), PLSRegression
 _LINEAR = {"kernel": "linear", "max_iter": MOST_ITERATIONS}

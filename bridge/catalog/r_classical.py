@@ -13,7 +13,7 @@ from sklearn.preprocessing import StandardScaler
 from bridge import r
 from bridge.base import Columns
 from bridge.catalog.entry import Entry, Step
-from bridge.catalog.r_translation import by_task, namesake, recipe_text, tightened
+from bridge.catalog.porting import by_task, namesake, recipe_text, tightened
 
 _UNPENALISED = "C=np.inf, solver='newton-cg', tol=1e-12"
 

@@ -20,7 +20,7 @@ from sklearn.preprocessing import StandardScaler
 
 from bridge import r
 from bridge.catalog.entry import Entry, Step
-from bridge.catalog.r_translation import arguments, namesake, recipe_text, tightened
+from bridge.catalog.porting import arguments, namesake, recipe_text, tightened
 
 _TIGHT = {"tol": 1e-8, "max_iter": 100_000}
 

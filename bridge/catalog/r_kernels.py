@@ -3,7 +3,7 @@
 from typing import Any
 
 import numpy as np
-from sklearn.base import BaseEstimator, clone, is_classifier
+from sklearn.base import clone, is_classifier
 from sklearn.compose import TransformedTargetRegressor
 from sklearn.kernel_ridge import KernelRidge
 from sklearn.pipeline import make_pipeline
@@ -12,7 +12,7 @@ from sklearn.svm import SVC, SVR, NuSVC, NuSVR
 
 from bridge import native, r
 from bridge.catalog.entry import Entry, Step
-from bridge.catalog.r_translation import arguments, by_task, namesake, recipe_text, tightened
+from bridge.catalog.porting import arguments, by_task, namesake, recipe_text, tightened
 from bridge.native.kernels import Kernel, e1071_kernel, kernlab_kernel
 
 SVM_TOLERANCE = 2e-3
@@ -136,15 +136,8 @@ def _per_column(X: Any) -> Any:
     return X / np.sqrt(X.shape[1])
 
 
-class _Unscaled(Entry):
-    """CVST scales nothing, so by name it runs on z-scores whose squared distances are means over the columns."""
-
-    def for_task(self, task: str) -> BaseEstimator | None:
-        original = super().for_task(task)
-        shrink = FunctionTransformer(_per_column, feature_names_out="one-to-one")
-        return None if original is None else make_pipeline(native.Standardise(), shrink, original)
-
-
+# CVST scales nothing, so by name it runs on z-scores whose squared distances are means over the columns.
+_PER_COLUMN = native.Standardise(), FunctionTransformer(_per_column, feature_names_out="one-to-one")
 _SVM: dict[str, Any] = {
     "default": _svm_default,
     "tolerance": SVM_TOLERANCE,
@@ -181,9 +174,10 @@ ENTRIES = [
         ),
         **_SVM,
     ),
-    _Unscaled(
+    Entry(
         name="cvst-svm",
         title="Nu support vector machine (CVST)",
+        front=_PER_COLUMN,
         classifier=r.CvstSvmClassifier(),
         twin=_kernlab_twin,
         tighten=_cvst_tighten,
@@ -193,9 +187,10 @@ ENTRIES = [
         ),
         **_SVM,
     ),
-    _Unscaled(
+    Entry(
         name="kernel-ridge",
         title="Kernel ridge regression (CVST)",
+        front=_PER_COLUMN,
         regressor=r.CvstKernelRidge(sigma=0.1, lam=0.001),
         twin=_kernlab_twin,
         default=_ridge_default,

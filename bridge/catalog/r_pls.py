@@ -11,7 +11,7 @@ from sklearn.pipeline import make_pipeline
 from bridge import native, r
 from bridge.base import Matrix
 from bridge.catalog.entry import Entry, Step
-from bridge.catalog.r_translation import by_task, namesake, recipe_text
+from bridge.catalog.porting import by_task, namesake, recipe_text
 
 _TOLERANCE_REASON = "Both sides find the same components by different arithmetic, whose rounding grows with each."
 

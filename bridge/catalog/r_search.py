@@ -4,7 +4,6 @@ from typing import Any
 
 from sklearn.base import clone
 from sklearn.neighbors import KNeighborsClassifier
-from sklearn.pipeline import make_pipeline
 from sklearn.svm import SVC
 
 from bridge import native, r
@@ -20,27 +19,21 @@ def _single_precision(original: Any, X: Any, y: Any) -> str | None:
     return "kernlab holds the kernel in single precision, and a large C on overlapping classes magnifies its rounding."
 
 
-class _Standardised(Entry):
-    """Neither scales its columns, so by name each runs on z-scores."""
-
-    def for_task(self, task: str) -> Any:
-        original = super().for_task(task)
-        return None if original is None else make_pipeline(native.Standardise(), original)
-
-
 ENTRIES = [
-    _Standardised(
+    Entry(
         name="knn",
         title="Nearest neighbours (class)",
+        front=(native.Standardise(),),
         classifier=r.KnnClassifier(k=5),
         twin=lambda original: native.NearestNeighbours(k=original.k),
         default=lambda original: KNeighborsClassifier(original.k),
         differences=f"R breaks tied votes at random, so shares of the vote are compared, not labels. {TIED_DISTANCES}",
         expected_gap=lambda original, X, y: TIED_DISTANCES,
     ),
-    _Standardised(
+    Entry(
         name="fuzzy-svm",
         title="Fuzzy linear SVM (kernlab)",
+        front=(native.Standardise(),),
         classifier=r.FuzzyKsvm(),
         twin=lambda original: native.FuzzySVM(C=original.C),
         default=lambda original: SVC(kernel="linear", C=original.C),

@@ -13,8 +13,8 @@ from sklearn.utils.validation import validate_data
 from bridge import r
 from bridge.base import Matrix
 from bridge.catalog.entry import Entry, Step
+from bridge.catalog.porting import namesake
 from bridge.catalog.r_caret import caret_port, caret_twin
-from bridge.catalog.r_translation import namesake
 
 _DROPPED_PER_STEP = 0.25  # RFECV's one column at a time would take hours on a wide table.
 

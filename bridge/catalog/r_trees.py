@@ -12,7 +12,7 @@ from sklearn.ensemble import (
 
 from bridge import r
 from bridge.catalog.entry import Entry, Step
-from bridge.catalog.r_translation import arguments, by_task, namesake, recipe_text
+from bridge.catalog.porting import arguments, by_task, namesake, recipe_text
 
 
 def _forest_twin(original: Any) -> Any:

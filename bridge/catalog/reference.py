@@ -43,6 +43,7 @@ def _section(entry: Entry) -> str:
         lines += [f"`{_public_name(original)}({_parameters(original)})`", "", "```text", original.call(), "```", ""]
     sides = [original for original in _originals(entry) if has_twin(original)]
     facts = {
+        "Run by name": "on standardised columns" * bool(entry.front),
         "Twin": ", ".join(dict.fromkeys(f"`{type(twin(original)).__name__}`" for original in sides)),
         "Naive port": ", ".join(dict.fromkeys(f"`{type(default(original)).__name__}`" for original in sides)),
         "Verdict to expect": VERDICTS[entry.match],

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from sklearn.base import BaseEstimator, clone
+from sklearn.pipeline import make_pipeline
 
 from bridge.catalog.entry import Entry
 from bridge.errors import InputError, listing, unknown
@@ -36,8 +37,9 @@ def entry_for(original: Any) -> Entry:
 
 def prototype(name: str, task: str) -> BaseEstimator:
     """The original that a catalog name stands for, for "classification" or "regression"."""
-    original = entry_named(name).for_task(task)
+    named = entry_named(name)
+    original = named.for_task(task)
     if original is None:
         able = [entry.name for entry in entries().values() if entry.for_task(task) is not None]
         raise InputError(f"{name!r} does no {task}, which this outcome needs; choose from {listing(able, 40)}.")
-    return clone(original)
+    return clone(make_pipeline(*named.front, original) if named.front else original)

@@ -9,7 +9,7 @@ from sklearn.preprocessing import MinMaxScaler
 
 from bridge import native, weka
 from bridge.catalog.entry import Entry, Step
-from bridge.catalog.r_translation import by_task
+from bridge.catalog.porting import by_task
 from bridge.catalog.registry import entry_for
 from bridge.catalog.translate import default, twin
 from bridge.catalog.weka_translation import carried_over, imputing

@@ -6,7 +6,7 @@ import pandas as pd
 from sklearn.impute import SimpleImputer
 from sklearn.pipeline import Pipeline, make_pipeline
 
-from bridge.catalog.r_translation import arguments, recipe_text
+from bridge.catalog.porting import arguments, recipe_text
 from bridge.errors import InputError, listing
 from bridge.weka.options import write_extra
 from bridge.weka.words import GENERAL, options_in

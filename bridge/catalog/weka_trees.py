@@ -7,7 +7,7 @@ from sklearn.tree import DecisionTreeClassifier
 
 from bridge import native, weka
 from bridge.catalog.entry import Entry, Step
-from bridge.catalog.r_translation import by_task
+from bridge.catalog.porting import by_task
 from bridge.catalog.weka_translation import carried_over, has_gaps, pipeline_recipe
 
 

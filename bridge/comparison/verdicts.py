@@ -56,6 +56,8 @@ def _at_a_glance(original: Original, other: gaps.Keys, gap: gaps.Gap, row: Row) 
     if gap.by_fold.empty or gap.unmatched_folds:
         return _verdict(DIFFERENT, _failure(original, other, gap))
     if gap.largest <= row["tolerance"]:
+        if no_answer := _agrees_by_accident(original):
+            return _verdict(UNDETERMINED, no_answer, "The two agree only because they stop at the same step.")
         ties = f"Labels differ for {1 - gap.label_agreement:.1%} of rows, where scores tie." * (gap.label_agreement < 1)
         return _verdict(SAME, "Held-out predictions agree within the tolerance.", ties)
     if isnan(gap.largest):
@@ -89,6 +91,14 @@ def _by_refitting(original: Original, other: gaps.Keys, gap: gaps.Gap, row: Row)
         cause = f"Expected: {expected}" if expected else "Not expected."
         found = _verdict(UNDETERMINED, no_answer) if no_answer else _verdict(DIFFERENT, cause, tuning, finding)
     return found | {"tight_difference": tight}
+
+
+def _agrees_by_accident(original: Original) -> str | None:
+    """Where the tool warned, the problem may have no unique answer, however well the two sides agree."""
+    warned = gaps.rows_of(original.result.messages, original.keys).query("level == 'warning' and fold >= 0")
+    if warned.empty or not any(entry.undetermined for entry in original.entries):
+        return None
+    return _known_causes(original, original.folds[tuple(warned[gaps.FOLD].iloc[0])])[0]
 
 
 def _verdict(verdict: str, *sentences: str) -> Row:

@@ -106,10 +106,9 @@ def _require_enough(count: int, y: Any, groups: Any, classify: bool) -> None:
             f"Cross-validation needs at least 2 {unit} in each class, but {listing(units.index[units < 2])} has 1. "
             "Merge that class with another, or leave it out."
         )
-    most = units.max() if groups is None else len(pd.unique(groups))
-    if count > most:
-        where = " in the largest class" * (classify and groups is None)
-        raise InputError(f"cv={count} needs {count} {unit}{where}, but there are {most}. Use fewer folds, or 'loo'.")
+    if count > units.min():
+        where = f" in each class, but {listing([units.idxmin()])} has" if classify else ", but there are"
+        raise InputError(f"{count} folds need {count} {unit}{where} {units.min()}. Use fewer folds, or 'loo'.")
 
 
 def _k_fold(count: int, y: Any, groups: Any, classify: bool, random_state: Any) -> list[Split]:

@@ -13,6 +13,7 @@ from sklearn.pipeline import Pipeline
 from sklearn.utils import Tags, get_tags
 
 from bridge.base import Matrix, Selector, Training
+from bridge.base.settings import check_between, check_count
 from bridge.errors import unknown
 from bridge.native.java_random import LEAST_SEED, JavaRandom
 from bridge.native.subset_merit import MOST_REPEATS, HeldOut, Subset, SubsetMerits
@@ -20,7 +21,6 @@ from bridge.native.weka_folds import deal_folds
 from bridge.native.weka_learner import Problem, Table, level_counts
 from bridge.native.weka_measures import measure_named
 from bridge.native.weka_naive_bayes import WekaNaiveBayes
-from bridge.native.weka_settings import check_between, check_count
 
 _DIRECTIONS = ("forward", "backward", "bi-directional")
 _LEAST_GAIN = 1e-5

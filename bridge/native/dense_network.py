@@ -8,10 +8,10 @@ import numpy as np
 from sklearn.neural_network import MLPClassifier, MLPRegressor
 
 from bridge.base import Matrix, Probabilities, Regressor, Training, Weighted
+from bridge.base.settings import check_between, check_count
 from bridge.errors import InputError
 from bridge.native.r_random import seed_of
 from bridge.native.shared_grid import SharedGrid
-from bridge.native.weka_settings import check_between, check_count
 
 KERAS_ADAM = {"alpha": 0.0, "epsilon": 1e-7}
 

@@ -15,12 +15,12 @@ from sklearn.model_selection import check_cv
 from sklearn.utils import get_tags
 
 from bridge.base import Matrix, Selector, Training
+from bridge.base.settings import check_count
 from bridge.errors import InputError
 from bridge.native.nearest_neighbours import NearestNeighbours
 from bridge.native.subset_predictors import Predictor, Trial, predictor_for
 from bridge.native.subset_reports import SubsetReports
 from bridge.native.subsets import Subsets, SubsetScores
-from bridge.native.weka_settings import check_count
 
 MOST_SUBSETS_COMPILED = 2**25
 MOST_SUBSETS_FITTED = 2**20

@@ -10,8 +10,8 @@ import numpy as np
 from sklearn.exceptions import ConvergenceWarning
 
 from bridge.base import Margins, Matrix, Training
+from bridge.base.settings import check_between
 from bridge.native.svm_solver import solve
-from bridge.native.weka_settings import check_between
 
 # Memberships this close are tied: they differ by rounding alone.
 TIE = 1e-9

@@ -10,6 +10,7 @@ FAST = {"contract", "reassoc", "nsz"}
 # What pyHSICLasso adds to a kernel's norm before dividing by it.
 NORM_FLOOR = 1e-9
 ENTRIES_PER_CHUNK = 1 << 19
+STRIP = 512
 
 
 class Blocks:
@@ -142,11 +143,12 @@ def _centre_and_scale(lower: Matrix, offsets: Matrix, out: Matrix) -> None:
 
 @njit(nogil=True, cache=True, fastmath=FAST)
 def _dots(vectors: Matrix, other: Matrix) -> Matrix:
-    """Stored in single precision, summed in double."""
-    dots = np.empty(len(vectors))
+    """Short strips are summed in single precision, as they are stored, and the strips in double."""
+    dots = np.zeros(len(vectors))
     for j in range(len(vectors)):
-        total = 0.0
-        for e in range(len(other)):
-            total += np.float64(vectors[j, e]) * np.float64(other[e])
-        dots[j] = total
+        for start in range(0, len(other), STRIP):
+            left, right, total = vectors[j, start : start + STRIP], other[start : start + STRIP], np.float32(0)
+            for e in range(len(right)):
+                total += left[e] * right[e]
+            dots[j] += total
     return dots

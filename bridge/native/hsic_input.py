@@ -12,9 +12,9 @@ from sklearn.base import clone
 from sklearn.utils import check_consistent_length, column_or_1d
 
 from bridge.base import Columns, Matrix, Selector
+from bridge.base.settings import check_count
 from bridge.errors import InputError, listing, unknown
 from bridge.native.hsic_copies import first_of_each
-from bridge.native.weka_settings import check_count
 from bridge.tables.outcome import typed_outcome
 
 # pyHSICLasso squares uncentred float32 values, which loses a column whose mean dwarfs its spread,

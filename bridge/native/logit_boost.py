@@ -9,12 +9,12 @@ import numpy as np
 from numba import njit
 
 from bridge.base import Matrix
+from bridge.base.settings import check_between, check_count
 from bridge.errors import InputError
 from bridge.native.java_exp import exp_of_negative
 from bridge.native.perceptron import PerceptronLearner
 from bridge.native.stump import Stump
 from bridge.native.weka_learner import ClassLearner, Learner, Model, Problem
-from bridge.native.weka_settings import check_between, check_count
 
 
 class LogitBoost(ClassLearner):

@@ -6,9 +6,9 @@ import numpy as np
 from numba import njit
 
 from bridge.base import Matrix, Probabilities, Training
+from bridge.base.settings import check_count
 from bridge.errors import InputError
 from bridge.native.subsets import shared_start
-from bridge.native.weka_settings import check_count
 
 # Test rows are handled this many at a time, side by side in the innermost loops.
 LANES = 64

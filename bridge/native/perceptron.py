@@ -8,12 +8,12 @@ from functools import partial
 import numpy as np
 
 from bridge.base import Matrix, Regressor
+from bridge.base.settings import check_between, check_count
 from bridge.errors import InputError
 from bridge.native.backpropagation import Lesson, train_alone
 from bridge.native.lockstep import train_together, worth_lockstep
 from bridge.native.network import Coding, Network, starting_point
 from bridge.native.weka_learner import ClassLearner, Learner, Model, Problem, as_rows, batches
-from bridge.native.weka_settings import check_between, check_count
 
 _SMALLEST_RATE = 1e-6
 _LAYER = r"([aiot]|[1-9]\d*)"

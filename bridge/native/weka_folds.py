@@ -9,9 +9,9 @@ from sklearn.model_selection import BaseCrossValidator
 from sklearn.utils import check_consistent_length, column_or_1d
 
 from bridge.base import Matrix
+from bridge.base.settings import check_count
 from bridge.errors import InputError
 from bridge.native.java_random import LEAST_SEED, JavaRandom
-from bridge.native.weka_settings import check_count
 from bridge.tables.outcome import typed_outcome
 
 Split = tuple[Matrix, Matrix]

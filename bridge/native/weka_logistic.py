@@ -6,8 +6,8 @@ import numpy as np
 from sklearn.linear_model import LogisticRegression
 
 from bridge.base import Matrix, Probabilities, Training, Weighted
+from bridge.base.settings import check_between
 from bridge.native.weka_filters import Binarised, row_weights, weighted_moments
-from bridge.native.weka_settings import check_between
 
 _MOST_DISTINCT = 0.99  # WEKA drops a categorical column in which nearly every row has a level of its own.
 

@@ -19,7 +19,7 @@ from bridge.results import Result
 from bridge.results.schema import KEYS
 
 COLOURS = {"same": "green", "same-in-distribution": "green", "undetermined": "yellow", "different": "red"}
-WIDTH_OF_A_PIPE = 160
+WIDEST = 400
 
 
 def print_table(table: pd.DataFrame, title: str | None = None, wraps: str | None = None) -> None:
@@ -31,7 +31,7 @@ def print_table(table: pd.DataFrame, title: str | None = None, wraps: str | None
         drawn.add_row(*(Text(_cell(value), style=COLOURS.get(str(value), "")) for value in row))
     if title:
         _console().print(Text(f"\n{title}", style="bold"))
-    _console().print(drawn)
+    _console(fits=wraps is not None).print(drawn)
 
 
 def print_lines(lines: Iterable[str]) -> None:
@@ -80,5 +80,6 @@ def _cell(value: Any) -> str:
     return str(value)
 
 
-def _console() -> Console:
-    return Console(width=None if sys.stdout.isatty() else WIDTH_OF_A_PIPE, highlight=False)
+def _console(fits: bool = False) -> Console:
+    """A table of numbers is never squeezed to fit, as that would cut them short."""
+    return Console(width=None if fits and sys.stdout.isatty() else WIDEST, highlight=False)

@@ -72,7 +72,7 @@ def _blaming(path: Path, kind: str) -> Iterator[None]:
         ) from error
 
 
-def _decoded(path: Path, options: Options) -> str:
+def _as_utf8(path: Path, options: Options) -> bytes:
     with get_handle(path, "rb", compression="infer", is_text=False) as opened:
         pieces, size = [], 0
         while size <= MOST_BYTES and (piece := opened.handle.read(max(2**24, path.stat().st_size))):
@@ -81,13 +81,15 @@ def _decoded(path: Path, options: Options) -> str:
     check_bytes(size, path.name)
     encodings = [options.encoding] if options.encoding else _ENCODINGS
     match = charset_normalizer.from_bytes(b"".join(pieces), cp_isolation=encodings, threshold=10).best()
-    if match is None or "\0" in (text := str(match))[:1000]:
+    # Most files are UTF-8 already, and recoding a large one would double the time to read it.
+    text = match and (match.raw if match.encoding in ("ascii", "utf_8") and not match.bom else str(match).encode())
+    if text is None or b"\0" in text[:1000]:
         raise InputError(f"{path.name} is not text in {listing(encodings)}; name its --encoding, or save it as UTF-8.")
     return text
 
 
 def _open_text(path: Path, options: Options, notes: list[str]) -> dict[str, Cells]:
-    return {"": read_delimited(_decoded(path, options), path.name, options, notes)}
+    return {"": read_delimited(_as_utf8(path, options), path.name, options, notes)}
 
 
 def _open_parquet(path: Path, options: Options, notes: list[str]) -> dict[str, Cells]:
@@ -97,7 +99,7 @@ def _open_parquet(path: Path, options: Options, notes: list[str]) -> dict[str, C
 
 
 def _open_arff(path: Path, options: Options, notes: list[str]) -> dict[str, Cells]:
-    content = arff.loads(_ARFF_DATE.sub(r"\1string", "\n".join(_decoded(path, options).splitlines())))
+    content = arff.loads(_ARFF_DATE.sub(r"\1string", "\n".join(_as_utf8(path, options).decode().splitlines())))
     values = np.array(content["data"], dtype=object).reshape(-1, len(content["attributes"]))
     columns = {
         name: pd.Categorical(column, kind)

@@ -78,7 +78,23 @@ class CellParser:
         self.parts: list[tuple[Array, Array]] = []
 
     def add(self, columns: Sequence[pa.Array]) -> None:
-        flat = pa.concat_arrays(columns)
+        self.parts.append(self._parsed(dict(enumerate(columns))))
+
+    def add_typed(self, table: pa.Table) -> None:
+        """As `add`, where some columns are numbers already."""
+        numbers, codes = np.empty(table.shape[::-1]), np.zeros(table.shape[::-1], np.int32)
+        texts = {}
+        for j, column in enumerate(table.columns):
+            if column.type == pa.string():
+                texts[j] = column.combine_chunks()
+            else:
+                numbers[j] = column.to_numpy()
+        numbers[list(texts)], codes[list(texts)] = self._parsed(texts)
+        self.parts.append((numbers, codes))
+
+    def _parsed(self, columns: dict[int, pa.Array]) -> tuple[Array, Array]:
+        """Numbers and word codes, a row for each of these columns of text."""
+        flat, spelled = pa.concat_arrays(columns.values()), set(self.spelled)
         numbers: Array = np.empty(len(flat))
         codes: Array = np.zeros(len(flat), np.int32)
         for start in range(0, len(flat), _CELLS_AT_ONCE):
@@ -88,13 +104,14 @@ class CellParser:
             except pa.ArrowInvalid:
                 numbers[part], codes[part] = self._sort_out(flat[part], spell_numbers=False)
         numbers, codes = numbers.reshape(len(columns), -1), codes.reshape(len(columns), -1)
-        for j in self.spelled:
-            if j == 0 or not (np.floor(numbers[j]) < numbers[j]).any() or self.names[j].casefold() in self.named:
-                codes[j] = self._sort_out(columns[j], spell_numbers=True)[1]
-        self.parts.append((numbers, codes))
+        for i, j in ((i, j) for i, j in enumerate(columns) if j in spelled):
+            if j == 0 or not (np.floor(numbers[i]) < numbers[i]).any() or self.names[j].casefold() in self.named:
+                codes[i] = self._sort_out(columns[j], spell_numbers=True)[1]
+        return numbers, codes
 
     def cells(self) -> Cells:
-        numbers = np.hstack([np.empty((len(self.names), 0)), *(part for part, _ in self.parts)])
+        parts = [part for part, _ in self.parts] or [np.empty((len(self.names), 0))]
+        numbers = parts[0] if len(parts) == 1 else np.hstack(parts)
         codes, start = np.zeros(numbers.shape, np.int32), 0
         for _, part in self.parts:
             # Zeros that are never written take no memory, and most columns have no words.

@@ -43,7 +43,7 @@ def test_compare_predict_and_export(command):
     assert command("compare wine.csv --target target --models pls,j48 --cv 2 --explain --jobs 1 --out run")[0] == 0
     assert {"report.html", "tables.xlsx", "provenance.json"} <= {path.name for path in Path("run").iterdir()}
     assert command("predict run wine.csv --model j48 --toolchain original --out new.xlsx")[0] == 0
-    assert len(pd.read_excel("new.xlsx")) == 178
+    assert len(pd.read_excel("new.xlsx", engine="openpyxl")) == 178
     assert "exists" in command("predict run wine.csv --out wine.csv")[0]
     assert command("export run --models pls --out scripts")[0] == 0
     assert len(list(Path("scripts").glob("pls-*.R"))) == 2
@@ -86,7 +86,7 @@ def test_models_and_settings_are_listed(command):
         ("compare wine.csv --target tagret", "did you mean 'target'"),
         ("compare absent.csv --target target", "absent.csv"),
         ("compare wine.csv --target target --models laso", "did you mean 'lasso'"),
-        ("compare wine.csv --target target --cv 60", "fewer folds"),
+        ("compare wine.csv --target target --cv 50", "fewer folds"),
         ("compare wine.csv --target target --out .", "new or empty"),
         ("study multi-omics --set repeats", "NAME=VALUE"),
         ("export wine.csv --out scripts", "wine.csv"),

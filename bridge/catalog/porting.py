@@ -1,4 +1,4 @@
-"""What the entries for R's models share."""
+"""What entries share in writing twins, naive ports and recipes."""
 
 from collections.abc import Callable
 from textwrap import dedent

@@ -1,4 +1,4 @@
-"""Checks on the numeric parameters of the WEKA-style estimators."""
+"""Checks on estimators' numeric parameters."""
 
 import math
 from numbers import Integral, Real
