@@ -137,7 +137,7 @@ def multi_omics() -> list[dict[str, Any]]:
 
 
 def boosting_wrapper() -> list[dict[str, Any]]:
-    """WEKA's time is that of its own fits. The wrapper's is scaled by the cost of the fits that the search makes."""
+    """A default run makes about 11 searches. One is timed as the twin; WEKA's is scaled from the fits that it made."""
     data = table(421, 15, 5)
     genotypes = data.X.iloc[:, 5:].apply(lambda column: pd.cut(column, [-9, -0.6, 0.8, 9], labels=["AA", "AG", "GG"]))
     data = as_dataset(data.X.assign(**genotypes), data.y, covariates=data.covariates)
@@ -145,24 +145,18 @@ def boosting_wrapper() -> list[dict[str, Any]]:
     fold, line_up = protocol.folds(data, 0)[0], list(protocol.line_up(data, bridge.evaluation.Preparation(), 0))
     X, y, boosted = data.X.iloc[fold.train], data.y.iloc[fold.train], line_up[1].estimator
     weka.J48().fit(X, y)
-    each_fold = sum(best_time(lambda model=each.estimator[-1]: model.fit(X, y), 1) for each in line_up[2:])
-    search = catalog.twin(weka.BestFirstWrapper(estimator=boosted)).set_params(n_jobs=JOBS).fit(data.X, data.y)
-    sizes, share = (1, 3, 6, 10), int(0.8 * len(data.y))
-    costs = [best_time(lambda k=k: boosted.fit(data.X.iloc[:share, 3 : 3 + k], data.y[:share]), 1) for k in sizes]
-    wrapper = sum(5 * repeats * np.interp(len(subset), sizes, costs) for subset, repeats in search.repeats_.items())
+    fits = 101 * sum(best_time(lambda model=each.estimator[-1]: model.fit(X, y), 1) for each in line_up[2:])
+    search = catalog.twin(weka.BestFirstWrapper(estimator=boosted)).set_params(n_jobs=JOBS)
+    our_search = best_time(lambda: search.fit(data.X, data.y), 1)
+    sizes, share = (1, 4, 10), int(0.8 * len(data.y))
+    costs = [best_time(lambda k=k: boosted.fit(data.X.iloc[:share, 4 : 4 + k], data.y[:share]), 1) for k in sizes]
+    their_search = sum(5 * count * np.interp(len(subset), sizes, costs) for subset, count in search.repeats_.items())
     others = [each.model for each in line_up[2:]]
     original = ours("boosting-wrapper", data, "original", 3, models=others)
-    plain = 101 * (each_fold + costs[2]) + wrapper * (2 + 10 * 0.9)
+    twins = ours("boosting-wrapper", data, "sklearn", models=others)
     return [
-        row(
-            "boosting-wrapper, without the wrapper",
-            "original",
-            101 * each_fold,
-            original,
-            1.8,
-            "plain: 1 fold; ours: 3",
-        ),
-        row("boosting-wrapper", "sklearn", plain, ours("boosting-wrapper", data, "sklearn"), 40, "plain: single fits"),
+        row("boosting-wrapper, no wrapper", "original", fits, original, 1.8, "plain: 1 fold; ours: 3"),
+        row("boosting-wrapper", "sklearn", fits + 11 * their_search, twins + 11 * our_search, 40, "1 fold; 1 search"),
     ]
 
 

@@ -16,7 +16,7 @@ if TYPE_CHECKING:
     from bridge.tables import Dataset
 
 Models = Annotated[list[str] | None, typer.Option(metavar="A,B", help="The models to run.", show_default=False)]
-DEMO_MODELS = ["lasso", "svm", "pls", "random-forest", "weka-naive-bayes", "j48", "logitboost", "hsic-lasso"]
+DEMO_MODELS = ["lasso", "svm", "pls", "random-forest", "weka-naive-bayes", "j48", "hsic-lasso"]
 
 
 @dataclass(frozen=True)
@@ -43,6 +43,9 @@ class Running:
             except FolderTaken:
                 if self.out:
                     raise
+            except KeyboardInterrupt:
+                typer.echo(f"Stopped. Finished work is kept in {out}, and the same command goes on from it.", err=True)
+                raise
         print_result(result)
         print_lines(["", f"Saved in {out}. Open {out / 'report.html'}"])
         if result.predictions.empty:
@@ -55,7 +58,7 @@ def demo(running: Running) -> None:
     from bridge import comparison
     from bridge.studies.examples import breast_cancer
 
-    data = breast_cancer()
+    data = breast_cancer(rows=250)
     running.run("demo", data, lambda **options: comparison.compare(DEMO_MODELS, data, **options))
 
 

@@ -7,7 +7,6 @@ import typer
 
 from bridge.cli.reading import Files, Layout, shared_options
 from bridge.cli.runs import Models, listed
-from bridge.errors import InputError
 
 Run = Annotated[Path, typer.Argument(metavar="RUN", help="A run's folder. It holds pickles, so trust its source.")]
 
@@ -33,10 +32,9 @@ def predict(
 ) -> None:
     """Apply a run's final models to a new cohort, and score them if its outcome is there."""
     from bridge import evaluation
-    from bridge.report.new_cohort import print_scores, save_predictions
+    from bridge.report.new_cohort import check_free, print_scores, save_predictions
 
-    if out.exists():
-        raise InputError(f"The output must be a new file, but {str(out)!r} exists. Choose another name, or delete it.")
+    check_free(out)
     options = layout.options() | ({"target": target} if target else {})
     found = evaluation.predict(
         run, *files, model=model, toolchain=toolchain, arm=arm, outcome=outcome, blocks=blocks, **options

@@ -23,6 +23,8 @@ from bridge.results.folder import Location
 
 SECONDS_TO_START_A_WORKER = 2.0
 SECONDS_ALONE = 1.0
+# This process has loaded its tools, so it works too. A long run is left to workers, whose crash it survives.
+SECONDS_TO_HAND_OVER = 90.0
 
 Collect = Callable[[Task, list[Record]], list[Task]]
 
@@ -88,8 +90,8 @@ class _Crew:
         began = time.monotonic()
         for rank in range(1, self.size):
             self._spawn(self._help, setting, began, rank)
-        if not self._called.is_set():
-            self._work(Bench(self.plan).run, until=lambda: self._worth_workers(began))
+        if may_stay_alone:
+            self._work(Bench(self.plan).run, until=lambda: (self.queue.seconds_left() or 0) > SECONDS_TO_HAND_OVER)
             self._called.set()
         self._spawn(self._help, setting, began, 0)
         self._wait()

@@ -2,11 +2,23 @@
 
 from pathlib import Path
 
+from bridge.errors import InputError
 from bridge.evaluation.predicting import Predictions
 from bridge.report.terminal import print_lines, print_table
 from bridge.results.schema import KEYS
 
 STAYS_TEXT = {"strings_to_formulas": False, "strings_to_urls": False}
+
+
+def check_free(path: Path) -> None:
+    """Only an empty file, or an earlier CSV of predictions, may be replaced."""
+    heading = ",".join([*KEYS, "sample"]).encode()
+    if path.is_file():
+        with path.open("rb") as file:
+            if file.read(len(heading)) in (b"", heading):
+                return
+    if path.exists():
+        raise InputError(f"The output must be a new file, but {str(path)!r} exists. Choose another name, or delete it.")
 
 
 def save_predictions(found: Predictions, path: Path) -> None:
