@@ -15,6 +15,7 @@ from sklearn.linear_model import (
     Ridge,
     RidgeCV,
 )
+from sklearn.multiclass import OneVsRestClassifier
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
@@ -38,8 +39,9 @@ def _default(original: Any) -> Any:
     if not isinstance(lam, str):
         return at_lambda(original, lam)
     if is_classifier(original):
-        solver = {"solver": "saga", "random_state": 0} if mix else {}
-        return LogisticRegressionCV(l1_ratios=(mix,), scoring="accuracy", use_legacy_attributes=False, **solver)
+        solver = {"solver": "liblinear" if mix == 1 else "saga", "random_state": 0} if mix else {}
+        port = LogisticRegressionCV(l1_ratios=(mix,), scoring="accuracy", use_legacy_attributes=False, **solver)
+        return OneVsRestClassifier(port) if mix == 1 else port  # liblinear is ten times quicker, but takes two classes
     return RidgeCV() if mix == 0 else LassoCV() if mix == 1 else ElasticNetCV(l1_ratio=mix)
 
 

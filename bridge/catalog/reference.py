@@ -4,6 +4,7 @@ import inspect
 from typing import Any
 
 import pandas as pd
+from sklearn.multiclass import OneVsRestClassifier
 
 from bridge.catalog.entry import Entry
 from bridge.catalog.registry import entries
@@ -45,7 +46,7 @@ def _section(entry: Entry) -> str:
     facts = {
         "Run by name": "on standardised columns" * bool(entry.front),
         "Twin": ", ".join(dict.fromkeys(f"`{type(twin(original)).__name__}`" for original in sides)),
-        "Naive port": ", ".join(dict.fromkeys(f"`{type(default(original)).__name__}`" for original in sides)),
+        "Naive port": ", ".join(dict.fromkeys(f"`{_innermost(default(original))}`" for original in sides)),
         "Verdict to expect": VERDICTS[entry.match],
         "Tolerance": f"{entry.tolerance:g}. {entry.tolerance_reason}",
         "Known differences": entry.differences,
@@ -55,6 +56,10 @@ def _section(entry: Entry) -> str:
 
 def _originals(entry: Entry) -> list[Any]:
     return list({type(model): model for model in (entry.classifier, entry.regressor) if model is not None}.values())
+
+
+def _innermost(model: Any) -> str:
+    return type(model.estimator if isinstance(model, OneVsRestClassifier) else model).__name__
 
 
 def _public_name(original: Any) -> str:

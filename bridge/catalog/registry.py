@@ -12,6 +12,8 @@ from sklearn.pipeline import make_pipeline
 from bridge.catalog.entry import Entry
 from bridge.errors import InputError, listing, unknown
 
+_OPEN_NAMES = {"weka.": ("weka", "command"), "caret:": ("caret", "method")}
+
 
 @cache
 def entries() -> dict[str, Entry]:
@@ -36,7 +38,10 @@ def entry_for(original: Any) -> Entry:
 
 
 def prototype(name: str, task: str) -> BaseEstimator:
-    """The original that a catalog name stands for, for "classification" or "regression"."""
+    """The original that a catalog name, a WEKA command or "caret:METHOD" stands for, in this task."""
+    for start, (generic, parameter) in _OPEN_NAMES.items():
+        if name.startswith(start):
+            return prototype(generic, task).set_params(**{parameter: name.removeprefix("caret:")})
     named = entry_named(name)
     original = named.for_task(task)
     if original is None:

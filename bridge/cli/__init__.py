@@ -1,6 +1,7 @@
 """The command line. Commands import what they need when they run, so that `--help` is instant."""
 
 import sys
+import warnings
 
 import typer
 
@@ -16,12 +17,14 @@ app = typer.Typer(
     add_completion=False,
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
+    context_settings={"max_content_width": 120},
 )
 for command in (demo, compare, study, predict, export, inspect, models, setup, doctor):
     app.command()(command)
 
 
 def main() -> None:
+    warnings.formatwarning = lambda message, *_, **__: f"Warning: {message}\n"
     try:
         app(prog_name="replibridge")
     except (BridgeError, OSError) as error:

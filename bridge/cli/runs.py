@@ -29,7 +29,7 @@ class Running:
     permutations: Annotated[int, typer.Option(min=0, help="Test against chance by this many reruns.")] = 0
     scheduler: Annotated[str | None, typer.Option(metavar="ADDRESS", help="Run on this Dask scheduler.")] = None
 
-    def run(self, name: str, data: "Dataset", work: Callable[..., "Result"]) -> None:
+    def run(self, name: str, data: "Dataset", work: Callable[..., "Result"]) -> "Result":
         """Without --out, the first folder of that name which is free, or holds this same run."""
         from bridge.report.terminal import print_lines, print_result
 
@@ -50,11 +50,12 @@ class Running:
         print_lines(["", f"Saved in {out}. Open {out / 'report.html'}"])
         if result.predictions.empty:
             raise InputError("Every model failed; the reasons are above.")
+        return result
 
 
 @shared_options
 def demo(running: Running) -> None:
-    """Compare R, WEKA and pyHSICLasso with their twins on real breast cancer data."""
+    """Compare R, WEKA and pyHSICLasso with their twins on real data."""
     from bridge import comparison
     from bridge.studies.examples import breast_cancer
 
@@ -69,7 +70,9 @@ def compare(
     preparing: Preparing,
     running: Running,
     models: Models = None,
-    cv: Annotated[str, typer.Option("--cv", "--folds", metavar="N|loo", help="Folds, or leave-one-out.")] = "5",
+    cv: Annotated[
+        str, typer.Option("--cv", "--folds", metavar="N|loo|weka", help="Folds; leave-one-out; the Explorer's 10.")
+    ] = "5",
     repeats: Annotated[int, typer.Option(help="Repeats of the folds.")] = 1,
     explain: Annotated[bool, typer.Option("--explain", help="Show why a naive port differs, step by step.")] = False,
     imported: Annotated[
@@ -77,13 +80,19 @@ def compare(
         typer.Option("--import", metavar="FILE", help="Predictions made elsewhere: sample, fold, prediction."),
     ] = None,
 ) -> None:
-    """Run each model in its original tool, as its twin and as a naive port, and say whether they agree."""
-    from bridge import comparison
+    """Run models in their own tools and in scikit-learn. Say whether the twin, and a naive port, agree."""
+    from bridge import comparison, weka
+    from bridge.report.terminal import print_confusion
 
     data, names = _with_outcome(reading.read(files)), listed(models)
-    settings = {"cv": int(cv) if cv.isdigit() else cv, "repeats": repeats, "explain": explain, "imported": imported}
-    settings["preparation"] = preparing.preparation()
-    running.run("compare", data, lambda **options: comparison.compare(names, data, **settings, **options))
+    settings: dict[str, Any] = {"cv": int(cv) if cv.isdigit() else cv, "repeats": repeats, "explain": explain}
+    settings |= {"imported": imported, "preparation": preparing.preparation()}
+    if cv == "weka":  # as in the Explorer, which keeps columns however much of them is missing
+        settings |= {"cv": weka.CrossValidation(10, repeats), "repeats": 1}
+        settings["preparation"].set_params(max_missing=1)
+    result = running.run("compare", data, lambda **options: comparison.compare(names, data, **settings, **options))
+    if cv == "weka":
+        print_confusion(result)
 
 
 @shared_options
@@ -107,7 +116,7 @@ def study(
     changes: Annotated[list[str] | None, typer.Option("--set", metavar="NAME=VALUE", help="Change a setting.")] = None,
     describe: Annotated[bool, typer.Option("--settings", help="List the study's settings, and stop.")] = False,
 ) -> None:
-    """Run a paper's whole protocol on your table, with a leak-free estimate beside the paper's."""
+    """Run a paper's whole protocol on your table. A leak-free estimate stands beside the paper's."""
     from bridge import studies
     from bridge.studies.registry import study_named
 
@@ -129,7 +138,9 @@ def study(
 
 
 def listed(values: list[str] | None) -> list[str] | None:
-    return [name.strip() for value in values for name in value.split(",") if name.strip()] if values else None
+    """Names with commas between. A WEKA command may hold commas, so it stays whole."""
+    parts = [part for value in values or () for part in ([value] if value.startswith("weka.") else value.split(","))]
+    return [part.strip() for part in parts if part.strip()] or None
 
 
 def _with_outcome(data: "Dataset") -> "Dataset":

@@ -30,7 +30,7 @@ def predict(
         str | None, typer.Option(metavar="COLUMN", help="The outcome, if it has another name here.")
     ] = None,
 ) -> None:
-    """Apply a run's final models to a new cohort, and score them if its outcome is there."""
+    """Apply a run's final models to a new cohort. They are scored if its outcome is there."""
     from bridge import evaluation
     from bridge.report.new_cohort import check_free, print_scores, save_predictions
 
@@ -47,7 +47,7 @@ def predict(
 def export(
     run: Run, out: Annotated[Path, typer.Option(metavar="DIR", help="A new folder.")], models: Models = None
 ) -> None:
-    """Write the data, folds and plain R or WEKA scripts that repeat a run's predictions without Python."""
+    """Write plain R and WEKA scripts that repeat a run. They come with its data and folds, and need no Python."""
     from bridge import comparison
 
     folder = comparison.export(run, out, listed(models))

@@ -48,6 +48,6 @@ def doctor(as_json: AsJson = False) -> None:
             typer.echo(f"\n{name}: {'works' if facts.pop('ok') else 'DOES NOT WORK'}")
             facts["versions"] = ", ".join(f"{tool} {version}" for tool, version in facts.get("versions", {}).items())
             for label, fact in facts.items():
-                typer.echo(f"  {label:10} {fact}")
+                typer.echo(f"  {label:10} {fact}".replace("\n", "; "))
     if not all(found[key]["ok"] for key in TOOL_NAMES):
         raise typer.Exit(1)

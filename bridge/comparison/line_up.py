@@ -1,5 +1,6 @@
 """From the models that a user names to the candidates of a comparison."""
 
+import warnings
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from typing import Any
@@ -32,19 +33,20 @@ def by_name(models: Any) -> dict[str, Any] | None:
         return None
     if not isinstance(models, Mapping):
         listed = models if isinstance(models, list | tuple) else [models]
-        names = [model if isinstance(model, str) else _name_of(model) for model in listed]
+        names = [_name_of(model) for model in listed]
         unique = [
             name if name not in names[:i] else f"{name}-{names[: i + 1].count(name)}" for i, name in enumerate(names)
         ]
         models = dict(zip(unique, listed, strict=True))
     if not models:
         raise InputError("A comparison needs at least one model; none was given.")
-    for model in models.values():
-        catalog.entry_named(model) if isinstance(model, str) else named_models(model)
+    named_models({name: model for name, model in models.items() if not isinstance(model, str)})  # refuses other things
     return {str(name): model for name, model in models.items()}
 
 
 def _name_of(model: Any) -> str:
+    if isinstance(model, str):
+        return model.split()[0].rpartition(".")[2] if model.startswith("weka.") else model
     originals = catalog.originals_in(model)
     return catalog.entry_for(originals[-1]).name if originals else next(iter(named_models(model)))
 
@@ -53,7 +55,10 @@ def sides_of(name: str, model: Any, data: Dataset, preparation: Preparation) -> 
     model = predictor_of(model, data.task)
     original = candidate_for(name, model, data, preparation)
     yield original
-    if not catalog.originals_in(model) or not catalog.has_twin(model):
+    if not catalog.originals_in(model):
+        return
+    if not catalog.has_twin(model):
+        warnings.warn(f"{name} has no scikit-learn twin, so it is scored but gets no verdict.", stacklevel=1)
         return
     *front, _ = original.estimator.steps
     yield replace(original, toolchain=TWIN, estimator=Pipeline([*front, ("model", SameDraws(model))]))

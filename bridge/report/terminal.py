@@ -4,6 +4,7 @@ import sys
 from collections.abc import Iterable
 from typing import Any
 
+import numpy as np
 import pandas as pd
 from rich import box
 from rich.console import Console
@@ -16,7 +17,7 @@ from bridge.report.answer import chance
 from bridge.report.parts import QUICK
 from bridge.report.run import Run
 from bridge.results import Result
-from bridge.results.schema import KEYS
+from bridge.results.schema import KEYS, ORIGINAL
 
 COLOURS = {"same": "green", "same-in-distribution": "green", "undetermined": "yellow", "different": "red"}
 WIDEST = 400
@@ -54,6 +55,15 @@ def print_result(result: Result) -> None:
         steps = result.details["explanation"].merge(recipe[KEYS].to_frame().T)
         code = recipe["code"] if isinstance(recipe["code"], str) else None
         print_lines(["", f"From the naive port of {recipe['model']} to the original:", repr(Explanation(steps, code))])
+
+
+def print_confusion(result: Result) -> None:
+    """The originals' predictions pooled over folds, as the WEKA Explorer gives them."""
+    confusion = result.details["confusion"]
+    for model, cells in confusion[confusion["toolchain"] == ORIGINAL].groupby("model", sort=False):
+        table = cells.pivot_table("count", "truth", "predicted", sort=False)
+        title = f"{model}: {np.trace(table):g} of {table.sum(axis=None):g} correct; columns are predictions"
+        print_table(table.map("{:g}".format).reset_index(), title)
 
 
 def _troubles(run: Run) -> list[str]:

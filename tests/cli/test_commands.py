@@ -1,4 +1,6 @@
 import json
+import re
+import shlex
 import shutil
 import subprocess
 import sys
@@ -11,6 +13,7 @@ from sklearn.datasets import load_wine
 
 import bridge
 from bridge.cli import main
+from tests.oracles import run_weka
 
 ROOT = Path(__file__).parents[2]
 
@@ -23,7 +26,7 @@ def command(tmp_path, monkeypatch, capsys):
     wine.rename(index="w{}".format).to_csv("wine.csv", index_label="sample")
 
     def run(line):
-        monkeypatch.setattr(sys, "argv", ["replibridge", *line.split()])
+        monkeypatch.setattr(sys, "argv", ["replibridge", *shlex.split(line)])
         with pytest.raises(SystemExit) as ending:
             main()
         return ending.value.code, capsys.readouterr().out
@@ -47,6 +50,21 @@ def test_compare_predict_and_export(command):
     assert "exists" in command("predict run wine.csv --out wine.csv")[0]
     assert command("export run --models pls --out scripts")[0] == 0
     assert len(list(Path("scripts").glob("pls-*.R"))) == 2
+
+
+@pytest.mark.parametrize("name", ["weather.numeric", "labor"])
+def test_a_pasted_configuration_gives_the_explorers_figures(command, shared, name):
+    path, pasted = shared / "arff" / f"{name}.arff", "weka.classifiers.trees.J48 -C 0.25 -M 2"
+    correct = re.findall(r"Correctly Classified Instances +(\d+)", run_weka(*pasted.split(), "-t", path))[-1]
+    target = "play" if "weather" in name else "class"
+    assert (
+        f"J48: {correct} of" in command(f"compare {path} --target {target} --models '{pasted}' --cv weka --jobs 1")[1]
+    )
+
+
+def test_any_caret_method_runs_by_name(command):
+    assert command("compare wine.csv --target target --models caret:knn --cv 2 --jobs 1 --out run")[0] == 0
+    assert "knn" in bridge.load("run").provenance["calls"][0]["calls"][0]
 
 
 def test_without_out_a_run_resumes_its_own_folder_and_leaves_others(command):
