@@ -60,4 +60,6 @@ def measure(rows: int, columns: int, study: str) -> dict[str, Any]:
 
 
 if __name__ == "__main__":
-    print_table([measure(*shape, study) for shape, study in list(STUDY_BY_SHAPE.items())[: 1 if smoke() else None]])
+    asked = ["100x30"] if smoke() else sys.argv[1:]  # such as 900x3000; by default, all
+    shapes = [shape for shape in STUDY_BY_SHAPE if not asked or "{}x{}".format(*shape) in asked]
+    print_table([measure(*shape, STUDY_BY_SHAPE[shape]) for shape in shapes])

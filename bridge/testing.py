@@ -12,6 +12,7 @@ from bridge.comparison import judge
 from bridge.comparison.draws import pinned
 from bridge.comparison.line_up import predictor_of
 from bridge.comparison.verdicts import IN_DISTRIBUTION, SAME
+from bridge.errors import InputError
 from bridge.evaluation import Execution, make_folds, run_candidates
 from bridge.evaluation.estimators import candidate_for, task_of_models
 from bridge.evaluation.fingerprint import fingerprint
@@ -28,7 +29,11 @@ def assert_agree(original: Any, other: Any, X: Any, y: Any = None, *, random_sta
     must be `same` or, for a random method, `same-in-distribution`. A fitted original keeps what its tool drew.
     """
     __tracebackhide__ = True
-    is_twin = fingerprint(clone(other)) == fingerprint(catalog.twin(original))
+    if catalog.originals_in(other) and not catalog.originals_in(original):
+        original, other = other, original
+    if not catalog.originals_in(original):
+        raise InputError("One of the two models must be an original, from bridge.r, bridge.weka or bridge.hsic.")
+    is_twin = catalog.has_twin(original) and fingerprint(clone(other)) == fingerprint(catalog.twin(original))
     task = None if isinstance(X, Dataset) else task_of_models({"original": original})
     data = as_dataset(X, y, task=task)
     rows, extended = len(data.X), _with_new_rows(data, random_state)

@@ -64,7 +64,7 @@ class Estimator(QuickParameters):
         if labels is not None and labels.inferred_type == "string":
             self.feature_names_in_ = labels.to_numpy(dtype=object)
         else:
-            vars(self).pop("feature_names_in_", None)
+            self.__dict__.pop("feature_names_in_", None)
         x, outcome = self._matrix(X), self._outcome(y)
         check_consistent_length(x, outcome, groups)
         return Training(x, outcome, _weights(sample_weight, len(x)), None if groups is None else np.asarray(groups))

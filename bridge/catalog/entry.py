@@ -50,5 +50,5 @@ class Entry:
     # Given the fitted original: plain scikit-learn lines that read `X`, `y`, `X_new` and set `prediction`.
     recipe: Callable[[Any], str | None] | None = None
 
-    def for_task(self, task: str) -> BaseEstimator | None:
+    def for_task(self, task: str | None) -> BaseEstimator | None:
         return self.classifier if task == "classification" else self.regressor

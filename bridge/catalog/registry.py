@@ -37,7 +37,7 @@ def entry_for(original: Any) -> Entry:
     raise InputError(f"{type(original).__name__} has no entry in the catalog, so it has no twin.")
 
 
-def prototype(name: str, task: str) -> BaseEstimator:
+def prototype(name: str, task: str | None) -> BaseEstimator:
     """The original that a catalog name, a WEKA command or "caret:METHOD" stands for, in this task."""
     for start, (generic, parameter) in _OPEN_NAMES.items():
         if name.startswith(start):

@@ -20,6 +20,8 @@ def pinned(model: Any) -> Any:
 
 def _pin(original: Any) -> Any:
     fresh = clone(original)
+    if not catalog.has_twin(original):
+        return fresh
     own, after, before = (m.get_params(deep=False) for m in (fresh, catalog.twin(original), catalog.twin(fresh)))
     drawn = [name for name in after if name in own and fingerprint(after[name]) != fingerprint(before.get(name))]
     return fresh.set_params(**{name: after[name] for name in drawn})

@@ -56,7 +56,7 @@ def explain(model: Any, X: Any, y: Any = None, *, groups: Any = None, random_sta
     result = run_candidates([candidate], data, fold, execution=execution, random_state=random_state, final=False)
     if result.predictions.empty:
         raise InputError(f"The original could not be fitted: {result.messages['text'].iloc[-1]}")
-    return _explained(Original(result, candidate.keys(str(data.y.name)), execution))
+    return _explained(Original.all_in(result)[0])
 
 
 def explanation_tables(result: Result, execution: Execution) -> dict[str, pd.DataFrame]:

@@ -5,6 +5,7 @@ import shlex
 from collections.abc import Sequence
 from importlib.resources import files
 from pathlib import Path
+from typing import Any
 
 import pandas as pd
 
@@ -27,7 +28,8 @@ def export(run: Result | Location, out: Location, models: Sequence[str] | None =
         raise FolderTaken(f"The export needs a new or empty folder, and {str(out)!r} is not. Choose another.")
     originals = _exportable(result, models)
     folder.mkdir(parents=True, exist_ok=True)
-    index, commands, varied = [], [], [key for key in KEYS[2:] if result.summary[key].nunique() > 1]
+    index: list[dict[str, Any]] = []
+    commands, varied = [], [key for key in KEYS[2:] if result.summary[key].nunique() > 1]
     for original in originals:
         labels = dict(zip(KEYS, original.keys, strict=True))
         stem = re.sub(r"[^A-Za-z0-9]+", "-", " ".join(labels[key] for key in ["model", *varied])).strip("-") or "model"

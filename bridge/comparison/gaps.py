@@ -71,8 +71,8 @@ def tuned_alike(result: Result, first: Keys, second: Keys) -> pd.Series:
     """For each fold in which both sides tuned, whether they chose the same values."""
     both = rows_of(result.tuning, first).merge(rows_of(result.tuning, second), on=[*FOLD, "parameter"])
     ours, theirs = both["value_x"], both["value_y"]
-    numbers = (pd.to_numeric(side, errors="coerce").astype(float) for side in (ours, theirs))
-    alike = (ours.astype(str) == theirs.astype(str)) | np.isclose(*numbers, rtol=TUNING_ROUNDING, atol=0)
+    a, b = (pd.to_numeric(side, errors="coerce").astype(float) for side in (ours, theirs))
+    alike = (ours.astype(str) == theirs.astype(str)) | np.isclose(a, b, rtol=TUNING_ROUNDING, atol=0)
     return alike.groupby([both["repeat"], both["fold"]]).all()
 
 

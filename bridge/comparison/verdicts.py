@@ -13,6 +13,7 @@ from bridge.comparison import gaps
 from bridge.comparison.distribution import spread_between
 from bridge.comparison.original import Original
 from bridge.evaluation import Candidate, Execution, Fold
+from bridge.evaluation.pipelines import parts_of
 from bridge.evaluation.tabulating import ALL_ROWS
 from bridge.results import Result
 from bridge.results.schema import DEFAULT, KEYS, ORIGINAL, TABLES, TWIN
@@ -115,10 +116,12 @@ def _failure(original: Original, other: gaps.Keys, gap: gaps.Gap) -> str:
 
 
 def _tight_gap(original: Original, other: gaps.Keys, folds: list[Fold]) -> float:
-    """A model that is not the catalog's twin stays as it is, so a wrong mapping cannot pass."""
+    """A model that is not the catalog's twin changes only its stopping rule, so a wrong mapping cannot pass."""
     if not any(entry.tighten for entry in original.entries):
         return nan
-    counterpart = _tightened(original.candidate, TWIN) if other[1] == TWIN else original.result.inputs[other]
+    counterpart = (
+        _tightened(original.candidate, TWIN) if other[1] == TWIN else _converged(original.result.inputs[other])
+    )
     rerun = original.rerun([_tightened(original.candidate, ORIGINAL), counterpart], folds)
     gap = gaps.gap_between(rerun, original.keys, other)
     return gap.largest if len(gap.by_fold) == len(folds) else nan
@@ -131,6 +134,15 @@ def _tightened(candidate: Candidate, toolchain: str) -> Candidate:
 
     estimator, upfront = catalog.replace_originals([candidate.estimator, candidate.upfront], tight)
     return replace(candidate, estimator=estimator, upfront=upfront, toolchain=toolchain)
+
+
+def _converged(port: Candidate) -> Candidate:
+    """scikit-learn's solvers all name their stopping rules alike."""
+    estimator = clone(port.estimator)
+    for part in parts_of(estimator):
+        if type(part).__module__.startswith("sklearn.") and {"tol", "max_iter"} <= part.get_params(deep=False).keys():
+            part.set_params(tol=min(part.tol, 1e-9), max_iter=-1 if part.max_iter == -1 else 100_000)
+    return replace(port, estimator=estimator)
 
 
 def _known_causes(original: Original, fold: Fold) -> list[str | None]:

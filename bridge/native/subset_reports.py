@@ -43,6 +43,7 @@ class SubsetReports:
         best, good = f"best {BEST_SUBSETS} subsets", f"subsets at {GOOD_ACCURACY:.0%} or more"
         confusions = {"best subset": self.confusion(), best: self.confusion(BEST_SUBSETS)}
         frequencies = {best: self.feature_frequency(), good: self.feature_frequency(threshold=GOOD_ACCURACY)}
+        frequencies = {among: table for among, table in frequencies.items() if table["subsets"].any()}
         return {
             "subset_confusion": pd.concat(confusions, names=["among"]).stack().reset_index(name="count"),
             "subset_frequency": pd.concat(frequencies, names=["among"]).reset_index(0).reset_index(drop=True),

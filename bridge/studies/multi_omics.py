@@ -51,7 +51,8 @@ class MultiOmics(Study):
     def line_up(self, data: Dataset, prepare: Preparation, seed: int) -> Iterator[Candidate]:
         impute = prepare.for_model(Oversample())
         eliminate = r.Rfe(sizes=self.rfe_sizes, method="cv", number=self.rfe_folds)
-        names, columns = [], []
+        names: list[str] = []
+        columns: list[str] = []
         for block, own in _blocks(data).items():
             names, columns = [*names, block], in_table_order(data, [*columns, *own])
             where: dict[str, Any] = {"toolchain": ORIGINAL, "blocks": " + ".join(names), "columns": columns}

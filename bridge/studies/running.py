@@ -127,5 +127,7 @@ def _add_the_papers_outputs(result: Result, protocol: Study, data: Dataset, prep
         result.summary = stack([result.summary, pooled_summary(result)])
     tables = {"cohort": cohort_table(data.X[described_columns(data)], data.y), **protocol.tables(result, data, prepare)}
     for name, table in tables.items():
-        outcome = pd.DataFrame({} if "outcome" in table else {"outcome": str(data.y.name)}, index=table.index)
+        outcome = pd.DataFrame(
+            {} if "outcome" in table else {"outcome": result.summary["outcome"].iloc[0]}, index=table.index
+        )
         result.details[name] = pd.concat([outcome, table], axis=1).reset_index(drop=True)

@@ -81,11 +81,12 @@ def _as_utf8(path: Path, options: Options) -> bytes:
     check_bytes(size, path.name)
     encodings = [options.encoding] if options.encoding else _ENCODINGS
     match = charset_normalizer.from_bytes(b"".join(pieces), cp_isolation=encodings, threshold=10).best()
-    # Most files are UTF-8 already, and recoding a large one would double the time to read it.
-    text = match and (match.raw if match.encoding in ("ascii", "utf_8") and not match.bom else str(match).encode())
-    if text is None or b"\0" in text[:1000]:
-        raise InputError(f"{path.name} is not text in {listing(encodings)}; name its --encoding, or save it as UTF-8.")
-    return text
+    if match is not None:
+        # Most files are UTF-8 already, and recoding a large one would double the time to read it.
+        text = bytes(match.raw) if match.encoding in ("ascii", "utf_8") and not match.bom else str(match).encode()
+        if b"\0" not in text[:1000]:
+            return text
+    raise InputError(f"{path.name} is not text in {listing(encodings)}; name its --encoding, or save it as UTF-8.")
 
 
 def _open_text(path: Path, options: Options, notes: list[str]) -> dict[str, Cells]:

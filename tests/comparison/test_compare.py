@@ -102,7 +102,7 @@ def test_a_changed_parameter_is_caught(model, change):
 
 def test_a_users_own_port_passes_only_with_the_right_mapping():
     def port(C):
-        return make_pipeline(StandardScaler(), LogisticRegression(C=C, tol=1e-10, solver="newton-cg"))
+        return make_pipeline(StandardScaler(), LogisticRegression(C=C, solver="newton-cg"))
 
     assert_agree(r.GlmnetClassifier(alpha=0, lam=0.05), port(1 / (len(y) * 0.05)), X, y)
     with pytest.raises(AssertionError, match="different"):
