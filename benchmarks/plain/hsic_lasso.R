@@ -14,7 +14,7 @@ y <- as.vector(scale(data$y[outer]))
 all_rows <- seq_along(y)
 inner <- all_rows[all_rows %% 5 > 0]
 covariates <- 1:8
-grid <- expand.grid(sigma = c(0.0005, 0.002, 0.008, 0.03, 0.125), lambda = 10^(0:-4))
+grid <- expand.grid(sigma = c(0.001, 0.003, 0.01, 0.03, 0.1), lambda = 10^(0:-4))
 seconds <- function(work) system.time(work, gcFirst = FALSE)[["elapsed"]]
 
 ridge <- function(rows, columns, setting) {

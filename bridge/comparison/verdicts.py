@@ -14,6 +14,7 @@ from bridge.comparison.distribution import spread_between
 from bridge.comparison.original import Original
 from bridge.evaluation import Candidate, Execution, Fold
 from bridge.evaluation.pipelines import parts_of
+from bridge.evaluation.progress import say
 from bridge.evaluation.tabulating import ALL_ROWS
 from bridge.results import Result
 from bridge.results.schema import DEFAULT, KEYS, ORIGINAL, TABLES, TWIN
@@ -28,6 +29,8 @@ Row = dict[str, Any]
 def judge(result: Result, execution: Execution | None = None, others: Iterable[str] = (TWIN, DEFAULT)) -> pd.DataFrame:
     """The agreement table: each model of the `others` toolchains against the original of the same name."""
     present = set(result.summary[KEYS].itertuples(index=False, name=None))
+    if execution and execution.progress and result.summary["toolchain"].nunique() > 1:
+        say("Judging the agreement; some models are fitted again for it.")
     rows = [
         agreement(original, other)
         for original in Original.all_in(result, execution)

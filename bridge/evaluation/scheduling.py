@@ -63,8 +63,12 @@ class Queue:
             self.changed.notify_all()
 
     def all_timed(self) -> bool:
+        """A first fit also starts its tools, so a sort with many tasks to come needs several timings."""
         with self.changed:
-            return all(work in self._per_fold for work, _ in self._by_sort)
+            return all(
+                len(self._timings[work]) > min(len(tasks) // 12, TIMINGS_KEPT // 2)
+                for (work, _), tasks in self._by_sort.items()
+            )
 
     def seconds_left(self) -> float | None:
         """One worker's time for the waiting tasks, an untimed sort counting as the average. None before any timing."""

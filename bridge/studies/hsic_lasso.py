@@ -43,9 +43,10 @@ class HsicLasso(Study):
     repeats: int = setting(1, "repeats of the outer folds")
     inner_folds: int = setting(5, "folds of both inner loops", quick=2)
     n_features: tuple[int, ...] = setting((5, 10, 15, 20, 30), "features for HSIC Lasso to select", quick=(10, 20))
-    sigmas: tuple[float, ...] = setting((0.0005, 0.002, 0.008, 0.03, 0.125), "RBF widths", quick=(0.002, 0.03))
+    sigmas: tuple[float, ...] = setting((0.001, 0.003, 0.01, 0.03, 0.1), "RBF widths", quick=(0.003, 0.03))
     lambdas: tuple[float, ...] = setting((1.0, 0.1, 0.01, 0.001, 0.0001), "kernel ridge penalties", quick=(0.001,))
-    costs: tuple[float, ...] = setting((0.25, 1.0, 4.0, 16.0, 64.0), "SVM costs", quick=(1.0,))
+    # Under a smaller cost the widest kernel predicts one class for all, which tuning by AUC does not notice.
+    costs: tuple[float, ...] = setting((1.0, 3.0, 10.0, 30.0, 100.0), "SVM costs", quick=(1.0,))
     lasso_lambdas: tuple[float, ...] = setting((0.16, 0.08, 0.04, 0.02, 0.01), "lasso penalties", quick=(0.08, 0.02))
     components: tuple[int, ...] = setting((1, 2, 3, 4, 5), "PLS and SPLS components", quick=(1, 2))
     etas: tuple[float, ...] = setting((0.9, 0.7, 0.5, 0.3, 0.1), "SPLS thresholds", quick=(0.7,))
