@@ -74,7 +74,8 @@ def _typed_like(X: pd.DataFrame, trained: pd.DataFrame, notes: list[str]) -> pd.
         if unseen:
             notes.append(f"Column {column.name!r} holds {listing(unseen, 3)}, unseen in training and taken as missing.")
     table = with_columns(X, changed) if changed else X
-    return table.astype(dict.fromkeys(table.columns[numeric & (table.dtypes != np.float64).to_numpy()], float))
+    whole = table.columns[numeric & (table.dtypes != np.float64).to_numpy()]
+    return table.astype(dict.fromkeys(whole, float)) if len(whole) else table  # astype splits a table into columns
 
 
 def _outcome_like(y: pd.Series, trained: pd.Series, notes: list[str]) -> pd.Series | None:

@@ -22,6 +22,7 @@ from bridge.results.schema import KEYS, NESTED
 from bridge.tables import Dataset
 
 Keys = tuple[str, ...]
+COLUMNS_THAT_IDENTIFY = 500  # with the sample's name; hashing costs a call for each
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -115,7 +116,7 @@ def _scores(answers: Answers, y: pd.Series, kind: Outcome, trained: Dataset) -> 
 
 
 def _overlap(X: pd.DataFrame, trained: pd.DataFrame) -> list[str]:
-    new, old = (pd.util.hash_pandas_object(table) for table in (X, trained))
+    new, old = (pd.util.hash_pandas_object(table.iloc[:, :COLUMNS_THAT_IDENTIFY]) for table in (X, trained))
     if count := new.isin(old).sum():
         return [f"{count:,} of these samples were in the training data, so their predictions are optimistic."]
     return []
