@@ -24,6 +24,7 @@ for command in (demo, compare, study, predict, export, inspect, models, setup, d
 
 
 def main() -> None:
+    sys.stdout.reconfigure(errors="replace")  # type: ignore[union-attr]
     warnings.formatwarning = lambda message, *_, **__: f"Warning: {message}\n"
     try:
         app(prog_name="replibridge")
