@@ -34,8 +34,7 @@ def stages_of(
     candidate: Candidate, data: Dataset, fold: Fold, seed: int, folder: Location | None = None
 ) -> list[Stage]:
     """Fit a seeded candidate again on one fold. Slow fits that a run stored in `folder` are found there."""
-    groups = None if data.groups is None else data.groups.to_numpy()
-    rows = Rows(data.X, data.y, groups, data.fingerprint).with_columns(candidate.columns)
+    rows = Rows.of(data.X, data.y, data.groups).with_columns(candidate.columns)
     stored: Path | None = None if folder is None else work_folder(folder)
     with caching(Cache(stored, seed)), noting():
         if candidate.upfront is not None:
