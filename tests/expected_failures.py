@@ -15,7 +15,9 @@ EXPECTED_FAILURES = [
     ("*SMO", WEIGHTS, "The solver stops within 0.001, at a point that depends on the rows."),
     ("native.EntropyTree", WEIGHTS, "A leaf's size counts rows."),
     ("keras.* native.Network*", WEIGHTS, "The batches differ."),
+    # tests/keras checks instead that reordered rows and single rows get what plain Keras gives them.
     ("keras.*", "check_methods_subset_invariance", "Keras sums in float32, in an order that depends on the batch."),
+    ("keras.*", "check_methods_sample_order_invariance", "Its rounding also depends on a row's place in the batch."),
     ("native.GlmnetClassifier", "check_fit2d_1feature", "An inner fold is left with one row of a class."),
     ("weka.DecisionStump", "check_classifiers_train", "One split cannot tell three classes apart."),
 ]

@@ -19,6 +19,7 @@ WINE, KIND = load_wine(return_X_y=True)
 X = scale(WINE[:, 1:])[np.random.default_rng(0).permutation(178)][:128]
 KIND, ALCOHOL = (values[np.random.default_rng(0).permutation(178)][:128] for values in (KIND, scale(WINE[:, 0])))
 TASKS = [(keras.KerasClassifier, KIND % 2), (keras.KerasClassifier, KIND), (keras.KerasRegressor, ALCOHOL)]
+BATCHES = [np.arange(96, 128), np.random.default_rng(1).permutation(128)[:45], np.array([100])]
 
 PLAIN_KERAS = """
 import keras, numpy as np
@@ -31,20 +32,23 @@ for i, (units, activation, loss) in enumerate(
     model = keras.Sequential([keras.Input((12,)), *hidden, keras.layers.Dense(units, activation=activation)])
     model.compile("adam", loss)
     model.fit(X[:96], np.load(f"y{i}.npy")[:96], epochs=4, verbose=0)
-    np.save(f"expected{i}.npy", model.predict(X[96:], verbose=0))
+    np.savez(f"expected{i}.npz", *[model.predict(X[rows], verbose=0) for rows in np.load("batches.npz").values()])
 """
 
 
-def test_first_and_later_fits_equal_plain_keras(tmp_path, capfd):
+def test_first_and_later_fits_equal_plain_keras_on_rows_in_any_order(tmp_path, capfd):
     np.save(tmp_path / "X.npy", X)
+    np.savez(tmp_path / "batches.npz", *BATCHES)
     for i, (_, y) in enumerate(TASKS):
         np.save(tmp_path / f"y{i}.npy", y)
     environment = {"KERAS_BACKEND": "jax", "KERAS_HOME": str(tmp_path)}
     subprocess.run([sys.executable, "-c", PLAIN_KERAS], cwd=tmp_path, env=environment, check=True, capture_output=True)
     for i, (kind, y) in [*enumerate(TASKS)] * 2:
-        expected = np.load(tmp_path / f"expected{i}.npy")
-        ours = outputs(kind(epochs=4, random_state=5).fit(X[:96], y[:96]), X[96:]).reshape(32, -1)
-        np.testing.assert_allclose(ours[:, -expected.shape[1] :], expected, rtol=0, atol=1e-12)
+        model = kind(epochs=4, random_state=5).fit(X[:96], y[:96])
+        with np.load(tmp_path / f"expected{i}.npz") as saved:
+            for rows, expected in zip(BATCHES, saved.values(), strict=True):
+                ours = outputs(model, X[rows]).reshape(len(rows), -1)
+                np.testing.assert_allclose(ours[:, -expected.shape[1] :], expected, rtol=0, atol=1e-12)
     assert capfd.readouterr() == ("", "")
     assert "jax" not in sys.modules
 
