@@ -1,5 +1,6 @@
 """WEKA's Logistic, SMO and naive Bayes."""
 
+from itertools import combinations
 from typing import Any
 
 import numpy as np
@@ -87,6 +88,17 @@ def _smo_tightened(original: Any) -> tuple[Any, Any]:
     return tight, _smo_twin(tight)
 
 
+def _smo_undetermined(original: Any, X: Any, y: Any) -> str | None:
+    """The intercept is fixed by the support vectors whose weight is below the cost."""
+    machine = _smo_tightened(original)[1].fit(X, y).estimator_
+    owners, weights = np.repeat(machine.classes_, machine.n_support_), np.abs(machine.dual_coef_)
+    free = (weights > 0) & (weights < original.c)
+    for first, second in combinations(machine.classes_, 2):
+        if not (free[second - 1, owners == first].any() or free[first, owners == second].any()):
+            return "No training row lies on the margin between two of the classes, so many intercepts fit them equally."
+    return None
+
+
 def _smo_scaling(original: Any) -> list[Any]:
     # WEKA keeps a constant column at 0 in new rows too.
     choices = {"normalize": [VarianceThreshold, MinMaxScaler], "standardize": [StandardScaler], "none": []}
@@ -149,6 +161,7 @@ ENTRIES = [
         tolerance_reason="libsvm keeps kernel values in 32 bits, which moves a converged decision value by about 1e-5.",
         differences="The two solvers stop at different points within the default tolerance of 0.001.",
         tighten=_smo_tightened,
+        undetermined=_smo_undetermined,
         steps=_smo_steps,
         recipe=_smo_recipe,
     ),

@@ -70,7 +70,7 @@ def _boost_steps(original: Any, X: Any, y: Any) -> list[Step]:
 
 def _wrapper_twin(original: Any) -> Any:
     learner = None if original.estimator is None else twin(original.estimator)
-    return carried_over(original, native.BestFirstWrapper, estimator=learner)
+    return carried_over(original, native.BestFirstWrapper, estimator=learner, use_groups=False)
 
 
 def _wrapper_default(original: Any) -> SequentialFeatureSelector:
@@ -122,7 +122,10 @@ ENTRIES = [
         twin=_wrapper_twin,
         default=_wrapper_default,
         tolerance_reason="The same columns are selected, so whatever follows them predicts the same.",
-        differences="SequentialFeatureSelector never backtracks, and cross-validates once, on other folds.",
+        differences=(
+            "SequentialFeatureSelector never backtracks, and cross-validates once, on other folds. WEKA's inner folds "
+            "ignore groups, and so do the twin's unless `use_groups` is set."
+        ),
         expected_gap=_wrapper_gap,
     ),
 ]

@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from sklearn.base import is_regressor
 from sklearn.ensemble import RandomForestClassifier, RandomForestRegressor
 from sklearn.tree import DecisionTreeClassifier
 
@@ -9,6 +10,8 @@ from bridge import native, weka
 from bridge.catalog.entry import Entry, Step
 from bridge.catalog.porting import by_task
 from bridge.catalog.weka_translation import carried_over, has_gaps, pipeline_recipe
+
+RECOUNTED_ROWS = "Where a category has a gap, WEKA's regression trees count all later rows twice; the twin does not."
 
 
 def _j48_twin(original: Any) -> Any:
@@ -24,7 +27,7 @@ def _j48_steps(original: Any, X: Any, y: Any) -> list[Step]:
 
 def _forest_twin(original: Any) -> Any:
     kind = by_task(original, native.WekaForest, native.WekaForestRegressor)
-    return carried_over(original, kind, idle=("break_ties_randomly", "compute_attribute_importance", "-num-slots"))
+    return carried_over(original, kind, idle=("compute_attribute_importance", "-num-slots"))
 
 
 def _forest_class(original: Any) -> Any:
@@ -36,25 +39,35 @@ def _forest_default(original: Any) -> Any:
     return forest.set_params(max_features=original.num_features) if original.num_features > 0 else forest
 
 
+def _nearest_settings(original: Any) -> dict[str, Any]:
+    """Those under which scikit-learn's forest follows WEKA's rules on complete numeric columns."""
+    return {
+        "n_estimators": original.num_iterations,
+        "max_features": _forest_twin(original).columns_tried(original.n_features_in_),
+        "max_depth": original.max_depth or None,
+        "max_samples": original.bag_size_percent / 100 if original.bag_size_percent != 100 else None,
+        "random_state": original.seed,
+    } | by_task(original, {"criterion": "entropy"}, {})
+
+
 def _forest_steps(original: Any, X: Any, y: Any) -> list[Step]:
-    tried = _forest_twin(original).settings(original.n_features_in_, original.n_features_in_)["max_features"]
+    settings = _nearest_settings(original)
+    tried = _forest_default(original).set_params(max_features=settings["max_features"])
     return [
-        Step("try int(log2(columns)) + 1 columns at a split", _forest_default(original).set_params(max_features=tried)),
-        Step(by_task(original, "split by entropy", "use WEKA's other settings"), _forest_twin(original)),
+        Step("try int(log2(columns)) + 1 columns at a split", tried),
+        Step(by_task(original, "split by entropy", "use WEKA's other settings"), _forest_class(original)(**settings)),
+        Step("branch on every level, and send a gap down every branch", _forest_twin(original)),
     ]
 
 
 def _forest_recipe(original: Any) -> str | None:
-    settings = _forest_twin(original).settings(original.n_features_in_, original.n_features_in_)
-    forest = _forest_class(original), settings | by_task(original, {"criterion": "entropy"}, {})
+    forest = _forest_class(original), _nearest_settings(original)
     return pipeline_recipe(original, [forest], by_task(original, "predict_proba", "predict"))
 
 
 def _forest_gap(original: Any, X: Any, y: Any) -> str | None:
-    if any(len(levels) > 2 for levels in original.columns_.levels.values()):
-        return "WEKA gives each level of a category its own branch; scikit-learn splits one level from the rest."
-    if has_gaps(X):
-        return "WEKA sends a row with a missing value down both branches; the twin fills in the mean."
+    if is_regressor(original) and original.columns_.levels and has_gaps(X.iloc[:, list(original.columns_.levels)]):
+        return RECOUNTED_ROWS
     return None
 
 
@@ -90,7 +103,10 @@ ENTRIES = [
         default=_forest_default,
         match="distribution",
         tolerance_reason="The random numbers differ, so the verdict rests on several seeds a side.",
-        differences="Categories of more than two levels and missing values are split otherwise.",
+        differences=(
+            "WEKA gives each level of a category a branch, and sends a row with a missing value down every branch. "
+            f"{RECOUNTED_ROWS}"
+        ),
         expected_gap=_forest_gap,
         steps=_forest_steps,
         recipe=_forest_recipe,

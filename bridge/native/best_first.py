@@ -48,6 +48,7 @@ class BestFirstWrapper(Selector):
         seed: int = 1,
         evaluation_measure: str = "default",
         n_jobs: int | None = None,
+        use_groups: bool = True,
     ) -> None:
         self.estimator = estimator
         self.direction = direction
@@ -57,6 +58,7 @@ class BestFirstWrapper(Selector):
         self.seed = seed
         self.evaluation_measure = evaluation_measure
         self.n_jobs = n_jobs
+        self.use_groups = use_groups
 
     @property
     def takes_missing(self) -> bool:  # type: ignore[override]
@@ -76,8 +78,8 @@ class BestFirstWrapper(Selector):
         return tags
 
     def fit(self, X: Any, y: Any, groups: Any = None) -> Self:
-        """With `groups`, the rows of a group stay in one fold."""
-        data = self._training(X, y, groups=groups)
+        """The rows of a group stay in one fold. WEKA cannot do that, so as its twin this has `use_groups` off."""
+        data = self._training(X, y, groups=groups if self.use_groups else None)
         # A categorical column is kept or dropped whole, even if the learner will code it as several.
         self._fit(replace(data, x=self.columns_.encode(X, type(self).__name__)))
         return self

@@ -6,7 +6,7 @@ import numpy as np
 from numba import njit
 
 from bridge.base import Matrix
-from bridge.native.tree_table import LEAF, Table, goes_left, sort_ranks
+from bridge.native.tree_table import LEAF, Table, below, goes_left, sort_ranks
 
 _SEARCHED_LEVELS = 10  # Classification tries every subset of a factor with up to this many levels.
 _RANDOM_SUBSETS = 512
@@ -111,7 +111,7 @@ def permutation_losses(trees: Trees, table: Table, bags: Matrix, seed: int) -> M
                 seen[j] = tree
             errors[shuffled], sizes[:] = 0, 0
             for i in range(len(rows)):
-                pick = i + _below(random, len(rows) - i)
+                pick = i + below(random, len(rows) - i)
                 donors[i], donors[pick] = donors[pick], donors[i]
                 miss = _descend(trees, tree, x, table.levels, rows[i], j, donors[i]) - y[rows[i]]
                 group = int(y[rows[i]]) if table.classes else 0
@@ -132,13 +132,6 @@ def _descend(trees: Trees, tree: int, x: Matrix, levels: Matrix, row: int, swapp
         j = trees.column[node]
         node = trees.left[node] + 1 - goes_left(x[donor if j == swapped else row, j], trees.value[node], levels[j])
     return trees.value[node]
-
-
-@_kernel
-def _below(random: Matrix, limit: int) -> int:
-    """A uniform integer from the high bits of Knuth's 64-bit linear congruential generator."""
-    random[0] = random[0] * np.uint64(6364136223846793005) + np.uint64(1442695040888963407)
-    return int(np.int64((random[0] >> np.uint64(32)) * np.uint64(limit) >> np.uint64(32)))
 
 
 @_kernel
@@ -164,7 +157,7 @@ def _decide(table: Table, work: _Work, rows: Matrix, mtry: int, nodesize: int) -
     if not table.classes:
         return LEAF, sums[0] / size, 0.0
     leaders = np.nonzero(sums == sums.max())[0]
-    return LEAF, float(leaders[_below(work.random, len(leaders))]), 0.0
+    return LEAF, float(leaders[below(work.random, len(leaders))]), 0.0
 
 
 @_kernel
@@ -175,7 +168,7 @@ def _best_split(table: Table, work: _Work, rows: Matrix, size: float, mtry: int)
     best_column, best_split, best = LEAF, 0.0, -1.0 if classes else 0.0
     node_total = node_sums[-1]
     for drawn in range(mtry):
-        pick = drawn + _below(random, len(columns) - drawn)
+        pick = drawn + below(random, len(columns) - drawn)
         columns[drawn], columns[pick] = columns[pick], columns[drawn]
         j = columns[drawn]
         if levels[j]:
@@ -204,7 +197,7 @@ def _best_split(table: Table, work: _Work, rows: Matrix, size: float, mtry: int)
             low, high = x[j, row], x[j, order[j, ranks[i + 1]]]
             if low < high:
                 ties = 1 if gain > best else ties + 1
-                if gain > best or (classes and _below(random, ties) == 0):
+                if gain > best or (classes and below(random, ties) == 0):
                     middle = (low + high) / 2
                     best_column, best_split, best = j, middle if middle < high else low, gain
     return best_column, best_split, best
@@ -224,7 +217,7 @@ def _best_subset(table: Table, work: _Work, rows: Matrix, size: float, j: int) -
     elif classes > 2:
         subsets = np.zeros(_RANDOM_SUBSETS, np.int64)
         for s in range(len(subsets)):
-            subsets[s] = (_below(work.random, 1 << 27) << 26 | _below(work.random, 1 << 26)) & ((1 << levels) - 1)
+            subsets[s] = (below(work.random, 1 << 27) << 26 | below(work.random, 1 << 26)) & ((1 << levels) - 1)
     else:
         subsets = _cuts_by_mean(sums[0], sizes)
     best_subset, best = 0, -1.0

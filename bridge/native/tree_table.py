@@ -33,11 +33,22 @@ def tabulate(x: Matrix, y: Matrix, columns: Columns, classes: int) -> Table:
                 f"Trees take categories of up to {_MOST_LEVELS} levels; column {columns.names[j]!r} has {levels[j]}. "
                 "Merge its rare levels, or leave it out."
             )
+    return presorted(x, y, levels, classes)
+
+
+def presorted(x: Matrix, y: Matrix, levels: Matrix, classes: int) -> Table:
     by_column = np.array(x.T, order="C")
     order = by_column.argsort(axis=1, kind="stable").astype(np.uint32)
     rank = np.empty_like(order)
     np.put_along_axis(rank, order, np.arange(len(x), dtype=np.uint32), axis=1)
     return Table(by_column, order, rank, levels, y.astype(float), classes)
+
+
+@njit(nogil=True, cache=True)
+def below(random: Matrix, limit: int) -> int:
+    """A uniform integer from the high bits of Knuth's 64-bit linear congruential generator."""
+    random[0] = random[0] * np.uint64(6364136223846793005) + np.uint64(1442695040888963407)
+    return int(np.int64((random[0] >> np.uint64(32)) * np.uint64(limit) >> np.uint64(32)))
 
 
 @njit(inline="always")

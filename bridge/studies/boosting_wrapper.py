@@ -60,7 +60,7 @@ class BoostingWrapper(Study):
         if self.full_wrapper:
             yield Candidate(WRAPPED, nested, ORIGINAL)
         else:
-            yield Candidate(WRAPPED, catalog.twin(nested), TWIN, repeats=1)
+            yield Candidate(WRAPPED, catalog.twin(nested).set_params(wrapper__use_groups=True), TWIN, repeats=1)
         yield Candidate(WRAPPED, boosted, ORIGINAL, PUBLISHED, upfront=steps(**front, wrapper=wrapper))
         others = {
             "logitboost": boosted,

@@ -5,11 +5,14 @@ import pandas as pd
 import pytest
 from sklearn.base import clone
 from sklearn.datasets import load_breast_cancer, load_diabetes
+from sklearn.ensemble import RandomForestClassifier
+from sklearn.pipeline import make_pipeline
 
 import bridge
 from bridge import catalog, native, weka
-from bridge.comparison.distribution import SEEDS_A_SIDE, Spread
+from bridge.comparison.distribution import SEED_SPACING, SEEDS_A_SIDE, Spread
 from bridge.errors import InputError
+from bridge.evaluation import Preparation
 from bridge.weka.options import config_names
 from tests.weka.by_hand import mixed, outputs, read_arff
 
@@ -82,15 +85,68 @@ def test_logistic_regression_is_undetermined_only_where_classes_separate():
     assert undetermined(weka.Logistic().fit(X, y > 140), X, y > 140) is None
 
 
-@pytest.mark.parametrize("kind", [weka.RandomForest, weka.RandomForestRegressor])
-def test_forests_are_the_same_in_distribution(kind):
-    X, y = load_diabetes(return_X_y=True)
-    y = y > 140 if kind is weka.RandomForest else y
-    originals, twins = (
-        [outputs(side(kind(40, seed=seed)).fit(X[:200], y[:200]), X[200:]) for seed in range(SEEDS_A_SIDE)]
-        for side in (clone, bridge.twin)
+def forest_spread(kind, X, y, make_other=bridge.twin, **settings):
+    train = len(y) // 2
+    seeds = range(0, SEEDS_A_SIDE * SEED_SPACING, SEED_SPACING)
+    originals, others = (
+        [outputs(side(kind(40, seed=seed, **settings)).fit(X[:train], y[:train]), X[train:]) for seed in seeds]
+        for side in (clone, make_other)
     )
-    assert Spread.of(originals, twins).alike
+    return Spread.of(originals, others)
+
+
+def banded_diabetes(gaps):
+    """Two columns become categories of six levels, and the numeric ones get gaps."""
+    X, y = load_diabetes(return_X_y=True, as_frame=True)
+    bands = {name: pd.qcut(X[name], 6, labels=list("fbdace")) for name in ("bmi", "bp")}
+    return X.mask(np.random.default_rng(0).random(X.shape) < gaps).assign(**bands), y
+
+
+@pytest.mark.parametrize("settings", [{}, {"max_depth": 2, "num_features": 1}, {"bag_size_percent": 20}], ids=str)
+@pytest.mark.parametrize("kind", [weka.RandomForest, weka.RandomForestRegressor])
+def test_forests_are_the_same_in_distribution_with_categories_and_gaps_too(kind, settings):
+    for X, y in (load_diabetes(return_X_y=True), banded_diabetes(gaps=0.2)):
+        assert forest_spread(kind, X, y > 140 if kind is weka.RandomForest else y, **settings).alike
+
+
+def test_a_forest_that_fills_gaps_and_codes_levels_is_told_apart():
+    X, y = banded_diabetes(gaps=0.2)
+
+    def port(original):
+        return make_pipeline(Preparation(), RandomForestClassifier(40, random_state=original.seed))
+
+    assert not forest_spread(weka.RandomForest, X, y > 140, port).alike
+
+
+def test_forests_of_three_classes_share_out_gaps_in_categories():
+    assert forest_spread(weka.RandomForest, *mixed(3, rows=178)).alike
+
+
+def test_the_forests_importances_are_wekas_mean_gains():
+    X, y = banded_diabetes(gaps=0.1)
+    original = weka.RandomForest(200, compute_attribute_importance=True).fit(X, y > 140)
+    twin = bridge.twin(original).fit(X, y > 140)
+    np.testing.assert_allclose(twin.feature_importances_, original.feature_importances_, rtol=0.15)
+
+
+def test_wekas_regression_tree_recounts_the_rows_after_a_gap_in_a_category():
+    X, y = pd.DataFrame({"g": [None] + ["a"] * 10 + ["b"] * 10}), np.repeat([5.0, 0, 10], [1, 10, 10])
+    gap_first, gap_last = (weka.Regressor("RandomTree").fit(X[::step], y[::step]).predict(X[1:2]) for step in (1, -1))
+    assert gap_first > 10 * gap_last
+    forest = weka.RandomForestRegressor(5).fit(X, y)
+    assert "twice" in catalog.entry_for(forest).expected_gap(forest, X, y)
+
+
+def test_smo_is_undetermined_only_where_no_row_lies_on_the_margin():
+    undetermined, X, y = catalog.entry_for(weka.SMO()).undetermined, np.arange(4.0)[:, None], [0, 0, 1, 1]
+    assert "intercept" in undetermined(weka.SMO(0.01).fit(X, y), X, y)
+    assert undetermined(weka.SMO(100).fit(X, y), X, y) is None
+
+
+def test_the_wrapper_and_its_twin_agree_when_there_are_groups():
+    X, y = mixed()
+    result = bridge.compare(["best-first"], X, y, groups=np.arange(len(y)) // 3, cv=3, n_jobs=1)
+    assert result.agreement.query("toolchain == 'sklearn'")["verdict"].tolist() == ["same"]
 
 
 @pytest.mark.parametrize("learner", [None, weka.LogitBoost(num_iterations=2)])
@@ -100,7 +156,7 @@ def test_the_wrappers_twin_selects_the_same(learner):
     assert (twin.selected_.tolist(), twin.merit_) == (original.selected_.tolist(), pytest.approx(original.merit_))
 
 
-@pytest.mark.parametrize("original", [weka.Logistic(0.5), weka.SMO(tolerance_parameter=1e-8), weka.RandomForest(10)])
+@pytest.mark.parametrize("original", [weka.Logistic(0.5), weka.SMO(tolerance_parameter=1e-8)])
 def test_recipes_reproduce_the_twin(original):
     X, y = mixed(2)
     X = X.select_dtypes(float)
@@ -108,6 +164,17 @@ def test_recipes_reproduce_the_twin(original):
     exec(catalog.entry_for(original).recipe(clone(original).fit(names["X"], names["y"])), names)
     expected = scores(bridge.twin(original).fit(names["X"], names["y"]), names["X_new"])
     np.testing.assert_allclose(names["prediction"], expected, atol=1e-5)
+
+
+def test_the_forests_recipe_is_the_same_in_distribution():
+    X, y = load_diabetes(return_X_y=True)
+
+    def from_recipe(original):
+        names = {"X": X[:20], "y": y[:20] > 140, "X_new": X[:1]}
+        exec(catalog.entry_for(original).recipe(original.fit(names["X"], names["y"])), names)
+        return names["model"]
+
+    assert forest_spread(weka.RandomForest, X, y > 140, from_recipe).alike
 
 
 @pytest.mark.filterwarnings("ignore::sklearn.exceptions.ConvergenceWarning")
