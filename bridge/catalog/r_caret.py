@@ -18,7 +18,7 @@ from bridge.catalog.entry import Entry, Step
 from bridge.catalog.porting import by_task, namesake
 from bridge.catalog.r_classical import no_unique_fit
 from bridge.catalog.r_glmnet import at_lambda
-from bridge.catalog.r_kernels import MOST_ITERATIONS, SVM_REASON, SVM_TOLERANCE
+from bridge.catalog.r_kernels import MOST_ITERATIONS, SVM_REASON, SVM_TOLERANCE, unshrunk
 from bridge.catalog.r_pls import IndicatorClassifier
 
 _PLS = lambda **given: IndicatorClassifier(PLSRegression(**given)), PLSRegression
@@ -83,7 +83,7 @@ def _steps(original: Any, X: Any, y: Any) -> list[Step]:
 
 def _tighten(original: Any) -> tuple[Any, Any]:
     tight = {"extra": {**(original.extra or {}), "tol": 1e-7}}
-    return clone(original).set_params(**tight), caret_twin(original).set_params(**tight)
+    return unshrunk(clone(original).set_params(**tight)), caret_twin(original).set_params(**tight)
 
 
 def _undetermined(original: Any, X: Any, y: Any) -> str | None:

@@ -109,9 +109,18 @@ def _svm_gap(original: Any, X: Any, y: Any) -> str | None:
     return None
 
 
+def unshrunk(original: Any) -> Any:
+    """With shrinking on, a tight tolerance and a large cost, kernlab can return a model far from the optimum."""
+    return original.set_params(extra={**(original.extra or {}), "shrinking": False})
+
+
+def _kernlab_tighten(original: Any) -> tuple[Any, Any]:
+    tight, twin = tightened(_kernlab_twin, tol=1e-7)(original)
+    return unshrunk(tight), twin
+
+
 def _cvst_tighten(original: Any) -> tuple[Any, Any]:
-    tight = r.KsvmClassifier(**namesake(original).get_params(), type="nu-svc", scaled=False, tol=1e-7)
-    return tight, namesake(tight)
+    return _kernlab_tighten(r.KsvmClassifier(**namesake(original).get_params(), type="nu-svc", scaled=False))
 
 
 def _ridge_default(original: Any) -> KernelRidge:
@@ -154,7 +163,7 @@ ENTRIES = [
         classifier=r.KsvmClassifier(),
         regressor=r.KsvmRegressor(),
         twin=_kernlab_twin,
-        tighten=tightened(_kernlab_twin, tol=1e-7),
+        tighten=_kernlab_tighten,
         differences=(
             "ksvm standardises numeric columns with 1/(n-1), and y too in regression. Its sigma is scikit-learn's "
             "gamma, and by default comes from the distances of random pairs of rows. Probabilities are fitted on "

@@ -1,10 +1,12 @@
 """Whether two random methods draw their predictions from the same distribution."""
 
 from dataclasses import dataclass, replace
+from functools import cached_property
 from itertools import combinations, product
 from typing import Any
 
 import numpy as np
+import pandas as pd
 from sklearn.base import clone
 
 from bridge import catalog
@@ -49,29 +51,44 @@ class Spread:
         )
 
 
-def spread_between(original: Original, other: gaps.Keys) -> Spread | None:
-    """Only the random steps get new seeds; what was tuned or drawn stays fixed. None if a run fails."""
-    fold = _wide_fold(list(original.folds.values()))
-    fixed = pinned(flattened(original.stages(fold)))
+class Reseeding:
+    """Runs an original and its counterparts with new seeds on one fold. What was tuned or drawn stays fixed."""
 
-    def side(toolchain: str, seed: int) -> Any:
-        if toolchain not in (ORIGINAL, TWIN):
-            return _reseed(clone(original.result.inputs[other].estimator), seed)
-        return catalog.replace_originals(fixed, lambda model: _counterpart(model, toolchain, seed))
+    def __init__(self, original: Original) -> None:
+        self.original = original
 
-    toolchains = [ORIGINAL] * SEEDS_A_SIDE + [other[1]] * SEEDS_A_SIDE
-    runs = [
-        replace(
-            original.candidate, model=str(seed), toolchain=toolchain, estimator=side(toolchain, seed * SEED_SPACING)
-        )
-        for seed, toolchain in enumerate(toolchains, 1)
-    ]
-    rerun = original.rerun(runs, [fold])
-    tables = [gaps.outputs(rerun, run.keys(original.outcome)) for run in runs]
-    if any(table.empty for table in tables):
-        return None
-    values = [table[tables[0].columns.intersection(tables[-1].columns)].to_numpy() for table in tables]
-    return Spread.of(values[:SEEDS_A_SIDE], values[SEEDS_A_SIDE:])
+    def spread(self, other: gaps.Keys) -> Spread | None:
+        """None if a run fails."""
+        tables = self._originals + self._runs(other, first_seed=SEEDS_A_SIDE + 1)
+        if any(table.empty for table in tables):
+            return None
+        values = [table[tables[0].columns.intersection(tables[-1].columns)].to_numpy() for table in tables]
+        return Spread.of(values[:SEEDS_A_SIDE], values[SEEDS_A_SIDE:])
+
+    @cached_property
+    def _fold(self) -> Fold:
+        return _wide_fold(list(self.original.folds.values()))
+
+    @cached_property
+    def _fixed(self) -> Any:
+        return pinned(flattened(self.original.stages(self._fold)))
+
+    @cached_property
+    def _originals(self) -> list[pd.DataFrame]:
+        return self._runs(self.original.keys, first_seed=1)
+
+    def _runs(self, keys: gaps.Keys, first_seed: int) -> list[pd.DataFrame]:
+        runs = [
+            replace(self.original.candidate, model=str(n), estimator=self._side(keys, n * SEED_SPACING))
+            for n in range(first_seed, first_seed + SEEDS_A_SIDE)
+        ]
+        rerun = self.original.rerun(runs, [self._fold])
+        return [gaps.outputs(rerun, run.keys(self.original.outcome)) for run in runs]
+
+    def _side(self, keys: gaps.Keys, seed: int) -> Any:
+        if keys[1] not in (ORIGINAL, TWIN):
+            return _reseed(clone(self.original.result.inputs[keys].estimator), seed)
+        return catalog.replace_originals(self._fixed, lambda model: _counterpart(model, keys[1], seed))
 
 
 def _wide_fold(folds: list[Fold]) -> Fold:

@@ -1,6 +1,6 @@
 """Verdicts on whether a model agrees with its original. A tolerance is never widened to reach one."""
 
-from collections.abc import Iterable
+from collections.abc import Collection
 from dataclasses import replace
 from math import isnan, nan
 from typing import Any
@@ -10,7 +10,7 @@ from sklearn.base import clone
 
 from bridge import catalog
 from bridge.comparison import gaps
-from bridge.comparison.distribution import spread_between
+from bridge.comparison.distribution import Reseeding
 from bridge.comparison.original import Original
 from bridge.evaluation import Candidate, Execution, Fold
 from bridge.evaluation.pipelines import parts_of
@@ -22,25 +22,26 @@ from bridge.results.schema import DEFAULT, KEYS, ORIGINAL, TABLES, TWIN
 SAME, IN_DISTRIBUTION, UNDETERMINED, DIFFERENT = "same", "same-in-distribution", "undetermined", "different"
 # Checking a gap again costs as much as the fit did, so a long run checks only its worst folds.
 MOST_FOLDS_REFITTED = 5
+NAIVE_PORT = "Expected of a naive port; `--explain` shows where the gap comes from."
 
 Row = dict[str, Any]
 
 
-def judge(result: Result, execution: Execution | None = None, others: Iterable[str] = (TWIN, DEFAULT)) -> pd.DataFrame:
+def judge(
+    result: Result, execution: Execution | None = None, others: Collection[str] = (TWIN, DEFAULT)
+) -> pd.DataFrame:
     """The agreement table: each model of the `others` toolchains against the original of the same name."""
     present = set(result.summary[KEYS].itertuples(index=False, name=None))
     if execution and execution.progress and result.summary["toolchain"].nunique() > 1:
         say("Judging the agreement; some models are fitted again for it.")
-    rows = [
-        agreement(original, other)
-        for original in Original.all_in(result, execution)
-        for toolchain in others
-        if (other := (original.keys[0], toolchain, *original.keys[2:])) in present
-    ]
+    rows = []
+    for original in Original.all_in(result, execution):
+        reseeding, sides = Reseeding(original), ((original.keys[0], side, *original.keys[2:]) for side in others)
+        rows += [agreement(original, other, reseeding) for other in sides if other in present]
     return pd.DataFrame(rows, columns=TABLES["agreement"])
 
 
-def agreement(original: Original, other: gaps.Keys) -> Row:
+def agreement(original: Original, other: gaps.Keys, reseeding: Reseeding | None = None) -> Row:
     pair = original.result, original.keys, other
     gap, alike = gaps.gap_between(*pair), gaps.tuned_alike(*pair)
     in_folds = alike.reindex(gap.by_fold.index, fill_value=True).astype(bool) & bool(alike.get(ALL_ROWS, True))
@@ -53,7 +54,8 @@ def agreement(original: Original, other: gaps.Keys) -> Row:
         "difference_where_tuned_alike": gap.by_fold[in_folds].max() if len(alike) else nan,
         "tight_difference": nan,
     }
-    return row | (_at_a_glance(original, other, gap, row) or _by_refitting(original, other, gap, row))
+    found = _at_a_glance(original, other, gap, row)
+    return row | (found or _by_refitting(original, other, gap, row, reseeding or Reseeding(original)))
 
 
 def _at_a_glance(original: Original, other: gaps.Keys, gap: gaps.Gap, row: Row) -> Row | None:
@@ -67,23 +69,25 @@ def _at_a_glance(original: Original, other: gaps.Keys, gap: gaps.Gap, row: Row) 
     if isnan(gap.largest):
         verdict = SAME if gap.label_agreement == 1 else DIFFERENT
         return _verdict(verdict, "The two give different kinds of score, so only their labels are compared.")
-    if other[1] == DEFAULT:
-        return _verdict(DIFFERENT, "Expected of a naive port; `--explain` shows where the gap comes from.")
+    if other[1] == DEFAULT and not _is_random(original):
+        return _verdict(DIFFERENT, NAIVE_PORT)
     if analogue := next((entry for entry in original.entries if entry.match == "analogue"), None):
         return _verdict(DIFFERENT, "Expected: this is only an analogue.", analogue.differences)
     return None
 
 
-def _by_refitting(original: Original, other: gaps.Keys, gap: gaps.Gap, row: Row) -> Row:
+def _by_refitting(original: Original, other: gaps.Keys, gap: gaps.Gap, row: Row, reseeding: Reseeding) -> Row:
     worst = [original.folds[place] for place in gap.worst_folds(row["tolerance"], MOST_FOLDS_REFITTED)]
     finding, tight, can_refit = "", nan, other in original.result.inputs
-    if any(entry.match == "distribution" for entry in original.entries):
+    if _is_random(original):
         if not can_refit:
             return _verdict(DIFFERENT, "Expected: the method is random, and one set of predictions shows no spread.")
-        spread = spread_between(original, other)
+        spread = reseeding.spread(other)
         if spread and spread.alike:
             return _verdict(IN_DISTRIBUTION, str(spread))
         finding = str(spread or "Runs with other seeds failed.")
+        if other[1] == DEFAULT:
+            return _verdict(DIFFERENT, NAIVE_PORT, finding)
     elif can_refit and not isnan(tight := _tight_gap(original, other, worst)):
         where = "the fold" if len(worst) == 1 else f"the {len(worst)} folds"
         finding = f"Refitted with tight stopping rules in {where} that differed most, they differ by {tight:.1g}."
@@ -95,6 +99,10 @@ def _by_refitting(original: Original, other: gaps.Keys, gap: gaps.Gap, row: Row)
         cause = f"Expected: {expected}" if expected else "Not expected."
         found = _verdict(UNDETERMINED, no_answer) if no_answer else _verdict(DIFFERENT, cause, tuning, finding)
     return found | {"tight_difference": tight}
+
+
+def _is_random(original: Original) -> bool:
+    return any(entry.match == "distribution" for entry in original.entries)
 
 
 def _agrees_by_accident(original: Original) -> str | None:

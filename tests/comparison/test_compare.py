@@ -38,6 +38,22 @@ def test_twins_agree_and_naive_ports_do_not(tmp_path):
     pd.testing.assert_frame_equal(bridge.load(result.save(tmp_path / "run")).agreement, result.agreement)
 
 
+def test_a_naive_port_of_a_random_method_is_judged_by_its_spread_too():
+    numbers, target = load_diabetes(return_X_y=True)
+    apart = r.RandomForestClassifier(ntree=100, nodesize=40)  # scikit-learn takes that for the size of a leaf
+    result = compare({"alike": r.RandomForestClassifier(ntree=100), "apart": apart}, numbers, target > 140)
+    assert verdicts(result, "sklearn-default") == {"alike": "same-in-distribution", "apart": "different"}
+
+
+def test_a_large_cost_on_overlapping_classes_is_settled_by_a_tight_refit():
+    generator = np.random.default_rng(0)
+    table = np.column_stack([generator.normal(size=(190, 3)), generator.random((190, 6)) < 0.2])
+    outcome = table[:, 0] + table[:, 4] + 2 * generator.normal(size=190) > 1
+    result = compare(["fuzzy-svm", r.KsvmClassifier(kernel="vanilladot", C=100)], table, outcome)
+    assert set(verdicts(result).values()) == {"same"}
+    assert result.agreement["tight_difference"].notna().any()
+
+
 def test_a_numeric_outcome_and_several_classes():
     numbers = compare(["elastic-net", "kernel-ridge", "svm", "pls", "spls"], *load_diabetes(return_X_y=True))
     classes = compare(["lasso", "svm", "fuzzy-svm"], *load_wine(return_X_y=True))
