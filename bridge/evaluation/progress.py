@@ -10,7 +10,8 @@ from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn
 
 from bridge.evaluation.scheduling import Queue
 
-SECONDS_BEFORE_FORECAST, SECONDS_BEFORE_A_ROUGH_FORECAST = 5.0, 30.0
+SECONDS_BEFORE_FORECAST = 5.0
+LONG_FIT = 120.0
 FIRST_PAUSE, LONGEST_PAUSE = 15.0, 600.0
 
 
@@ -33,11 +34,10 @@ def showing(queue: Queue, workers: Callable[[], int]) -> Iterator[None]:
     def follow() -> None:
         due, pause, announced = began + FIRST_PAUSE, FIRST_PAUSE, False
         while not ended.wait(0.25):
-            seconds = queue.seconds_left()
-            left = "timing the first fits" if seconds is None else f"about {in_words(seconds / workers())} left"
+            seconds, settled = queue.forecast(max(workers(), 1))
+            left = _outlook(seconds, settled, queue.longest_running())
             bar.update(row, completed=queue.done, total=queue.total, description=left, refresh=live)
-            wait = SECONDS_BEFORE_FORECAST if queue.all_timed() else SECONDS_BEFORE_A_ROUGH_FORECAST
-            forecast = seconds is not None and not announced and time.monotonic() > began + wait
+            forecast = settled and not announced and time.monotonic() > began + SECONDS_BEFORE_FORECAST
             if not forecast and (live or time.monotonic() < due):
                 continue
             if forecast:
@@ -56,6 +56,13 @@ def showing(queue: Queue, workers: Callable[[], int]) -> Iterator[None]:
         finally:
             ended.set()
             follower.join()
+
+
+def _outlook(seconds: float, settled: bool, longest_running: float) -> str:
+    if settled:
+        return f"about {in_words(seconds)} left"
+    words = f"at least {in_words(seconds)} left" if seconds > FIRST_PAUSE else "timing the first fits"
+    return words + f", and one has taken {in_words(longest_running)} so far" * (longest_running > LONG_FIT)
 
 
 def in_words(seconds: float) -> str:

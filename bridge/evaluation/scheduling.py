@@ -1,6 +1,7 @@
 """Which task goes to which worker next."""
 
 import threading
+import time
 from collections import defaultdict, deque
 from collections.abc import Hashable, Iterable
 from functools import partial
@@ -11,6 +12,7 @@ from bridge.evaluation.tasks import UPFRONT, Task
 
 SECONDS_WORTH_MOVING = 0.5
 TIMINGS_KEPT = 9
+SECONDS_TO_START_TOOLS = 60.0  # at the most, as a first fit may install and compile them
 
 Sort = tuple[Hashable, int]  # the work and its number of folds; tasks of one sort take about equally long
 
@@ -20,10 +22,11 @@ class Queue:
 
     def __init__(self, tasks: Iterable[Task]) -> None:
         self.changed = threading.Condition()
-        self.done = self.total = self.running = 0
+        self.done = self.total = 0
         self.error: BaseException | None = None
         self._by_place: dict[Hashable, dict[Task, None]] = {}
         self._by_sort: dict[Sort, dict[Task, None]] = {}
+        self._running: dict[Task, float] = {}  # since when
         self._unstarted: dict[Hashable, None] = {}
         self._timings: dict[Hashable, deque[float]] = defaultdict(partial(deque, maxlen=TIMINGS_KEPT))
         self._per_fold: dict[Hashable, float] = {}
@@ -43,7 +46,7 @@ class Queue:
             self._unstarted.pop(task.place, None)
             _remove(task, self._by_place, task.place)
             _remove(task, self._by_sort, _sort(task))
-            self.running += 1
+            self._running[task] = time.monotonic()
             return task, max(1, workers // (self.total - self.done))
 
     def finish(self, task: Task, seconds: float, following: Iterable[Task]) -> None:
@@ -52,7 +55,7 @@ class Queue:
             self._timings[work].append(seconds / folds)
             self._per_fold[work] = median_low(self._timings[work])  # the first fit also starts its tools
             self.done += 1
-            self.running -= 1
+            del self._running[task]
             self._add(following)
             if self.over or task.kind == UPFRONT:
                 self.changed.notify_all()
@@ -62,16 +65,32 @@ class Queue:
             self.error = self.error or error
             self.changed.notify_all()
 
-    def all_timed(self) -> bool:
-        """A first fit also starts its tools, so a sort with many tasks to come needs several timings."""
+    def forecast(self, workers: int) -> tuple[float, bool]:
+        """The seconds left, and True. Until every sort is timed: the fewest seconds that can be left, and False."""
         with self.changed:
-            return all(
-                len(self._timings[work]) > min(len(tasks) // 12, TIMINGS_KEPT // 2)
-                for (work, _), tasks in self._by_sort.items()
-            )
+            now = time.monotonic()
+            spent = [(_sort(task), now - began) for task, began in self._running.items()]
+            waiting = {sort: 0 for sort, _ in spent} | {sort: len(tasks) for sort, tasks in self._by_sort.items()}
+            # A first fit also starts its tools, so a sort with many tasks to come needs several timings.
+            doubtful = {
+                sort
+                for sort, count in waiting.items()
+                if len(self._timings[sort[0]]) <= min(count // 12, TIMINGS_KEPT // 2)
+            }
+            each = {sort: self._expected(sort) for sort in waiting}
+            for sort in doubtful:
+                seen = each[sort] or max((seconds for own, seconds in spent if own == sort), default=0)
+                each[sort] = max(seen - SECONDS_TO_START_TOOLS, 0)
+            unfinished = [max(each[sort] - seconds, 0) for sort, seconds in spent]
+            work = sum(unfinished) + sum(count * each[sort] for sort, count in waiting.items())
+            return max([work / workers, *unfinished]), not doubtful
+
+    def longest_running(self) -> float:
+        with self.changed:
+            return time.monotonic() - min(self._running.values(), default=time.monotonic())
 
     def seconds_left(self) -> float | None:
-        """One worker's time for the waiting tasks, an untimed sort counting as the average. None before any timing."""
+        """One worker's time for the waiting tasks, guessing the average for an untimed sort. None before any timing."""
         with self.changed:
             if not self._per_fold:
                 return None
@@ -79,7 +98,7 @@ class Queue:
             waiting = sum(
                 len(tasks) * (self._expected(sort) or average * sort[1]) for sort, tasks in self._by_sort.items()
             )
-            return waiting + self.running * average / 2
+            return waiting + len(self._running) * average / 2
 
     def _add(self, tasks: Iterable[Task]) -> None:
         for task in tasks:

@@ -89,6 +89,24 @@ def test_a_log_gets_a_forecast_in_plain_lines(capsys, monkeypatch):
     assert seen[-1] == ("", "Forecast: about 5 min left on 2 cores; 1 of 11 tasks done.\n")
 
 
+def test_one_slow_model_is_not_taken_for_the_measure_of_the_untimed_ones():
+    slow, quick = ([Task(FOLD, n, (0,), family, n) for n in range(count)] for family, count in (("a", 3), ("b", 1000)))
+    queue = Queue([*slow, *quick])
+    queue.finish(queue.take(None, 1)[0], 600, [])
+    assert queue.forecast(1) == (2 * 600, False)
+    for _ in range(8):
+        task = queue.take(None, 1)[0]
+        queue.finish(task, 600 if task.family == "a" else 1, [])
+    assert queue.forecast(2) == ((1000 - 6) / 2, True)
+
+
+def test_a_forecast_is_not_settled_while_the_only_task_of_its_sort_runs():
+    queue = Queue([Task(FOLD, 0, (0,), "search", 0), Task(FOLD, 0, (1,), "fit", 0)])
+    queue.take(None, 2)
+    queue.finish(queue.take(None, 2)[0], 1, [])
+    assert queue.forecast(2) == (0, False)
+
+
 @pytest.mark.parametrize("folds", [3, 5, 6, 25])
 def test_two_workers_end_together(folds):
     seconds = {"quick": 1, "middling": 4, "slow": 9, "slowest": 10}
