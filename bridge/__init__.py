@@ -6,7 +6,7 @@ Names load on first use, so that `import bridge` stays instant.
 from importlib import import_module
 from typing import Any
 
-_MODULES = ("errors", "hsic", "keras", "native", "r", "studies", "testing", "weka")
+_MODULES = ("errors", "evaluation", "hsic", "keras", "native", "r", "studies", "testing", "weka")
 _HOMES = {
     "Dataset": "tables",
     "Result": "results",

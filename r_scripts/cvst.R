@@ -8,6 +8,7 @@ accepted <- function(args, data) ksvm$kernel_arguments(args$kernel)
 
 model_call <- function(args, data) {
   if (!"sigma" %in% accepted(args)) args$sigma <- NULL
+  check_nu(args$nu, data)
   learner <- if (is.factor(data$y)) quote(CVST::constructSVMLearner()) else quote(CVST::constructKRRLearner())
   bquote(.(learner)$learn(CVST::constructData(x, y), .(args)))
 }

@@ -59,6 +59,19 @@ check_scalable <- function(x) {
   }
 }
 
+# kernlab meets an infeasible nu with an error about subscripts.
+check_nu <- function(nu, data) {
+  if (is.null(nu) || is.null(data$x) || !is.factor(data$y)) return(invisible())
+  sizes <- sort(table(droplevels(data$y)))
+  most <- 2 * sizes[[1]] / (sizes[[1]] + max(sizes))
+  if (nu > most) {
+    refuse(
+      "`nu` can be at most ", signif(most, 3), ", as ", quoted(names(sizes)[1]), " has ", sizes[[1]],
+      " rows and the largest class ", max(sizes), "; got ", nu, ". Lower it."
+    )
+  }
+}
+
 # Folds that keep each group's rows together.
 group_folds <- function(groups, count) {
   groups <- match(groups, unique(groups))

@@ -19,7 +19,10 @@ fit_model <- function(call, data, args) {
   if (any(table(data$y) < 2) && any(vapply(data$x, is.numeric, NA))) {
     refuse("Naive Bayes needs two rows of each class; ", quoted(names(which(table(data$y) < 2))), " has one.")
   }
-  fit <- eval(call, data, globalenv())
+  fit <- withCallingHandlers(eval(call, data, globalenv()), error = function(condition) {
+    text <- conditionMessage(condition)
+    if (startsWith(text, "Zero variances")) stop(text, ". Leave them out, or make them categorical.")
+  })
   # klaR repairs names when it fits, and then looks for the repaired ones.
   fit$varnames <- names(fit$tables) <- names(fit$x) <- names(data$x)
   fit$threshold <- args$threshold

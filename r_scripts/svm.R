@@ -11,6 +11,7 @@ svm_call <- function(tool, args, data, scale_name) {
   if (is.numeric(data$y) && length(data$y) && all(data$y == data$y[1])) {
     refuse("An SVM needs a y that varies; every value is ", data$y[1], ".")
   }
+  if (isTRUE(args$type %in% c("nu-svc", "nu-classification"))) check_nu(args$nu, data)
   args[[scale_name]] <- scalable(otherwise(args[[scale_name]], TRUE), data$x)
   inputs <- if (is.data.frame(data$x)) alist(y ~ ., data = cbind(x, y)) else alist(x, y)
   extend(as.call(c(tool, inputs)), by_class(args, "class.weights", data))

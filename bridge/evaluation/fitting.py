@@ -73,8 +73,12 @@ def fit_step(step: Step, rows: Rows, *, keep: bool = True) -> Fitted:
     fitted = cache.get(key)
     if fitted is None:
         began = time.monotonic()
-        with noting() as notes:
-            estimator, output = _fit(step, rows, key)
+        try:
+            with noting() as notes:
+                estimator, output = _fit(step, rows, key)
+        except Exception:
+            replay(notes)  # a tool's warning is often the only clue to its error
+            raise
         fitted = Fitted(estimator, output, notes)
         if time.monotonic() - began > SECONDS_WORTH_STORING:
             cache.store(key, fitted)

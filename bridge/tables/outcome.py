@@ -15,10 +15,12 @@ MOST_NUMBERED_CLASSES = 5
 MOST_CLASSES = 100
 
 _ABSENT = re.compile(
-    r"^(no|not|never)(\b|_)|^non|^un(affected|treated|exposed|infected)|^(n|0|false|hc|he|nc|cn|ctl|con|td|nr|wt|low)$"
+    r"^(no|not|never)(\b|_)|^non|^un(affected|treated|exposed|infected)|^(n|0|-|false|hc|he|nc|cn|ctl|con|td|nr|wt|low)$"
     r"|(?<![a-z])(controls?|healthy|normal|neg)(?![a-z])|ctrl|negative|benign|absent|alive|placebo|wild|sham|^reference"
 )
-_PRESENT = re.compile(r"^(yes|y|true|pos)$|case|disease|patient|positive|cancer|tumou?r|malignant|affected|dead|died")
+_PRESENT = re.compile(
+    r"^(yes|y|true|pos)$|\+$|case|disease|patient|positive|cancer|tumou?r|malignant|affected|dead|died"
+)
 
 
 def typed_outcome(y: pd.Series, task: str | None) -> pd.Series:
@@ -59,7 +61,10 @@ def positive_class(y: pd.Series, wanted: Any) -> Any:
     levels = y.cat.categories.tolist()
     if wanted is not None:
         return find_label(wanted, levels)
-    return max(reversed(levels), key=_case_likeness) if len(levels) == 2 else None
+    if len(levels) != 2:
+        return None
+    # Of "active" and "inactive", the plain word is the case, unless the words themselves say otherwise.
+    return max(reversed(levels), key=lambda level: (_case_likeness(level), not _negates_another(level, levels)))
 
 
 def find_label(wanted: Any, levels: Sequence[Any]) -> Any:
@@ -80,6 +85,10 @@ def merge_classes(y: pd.Series) -> pd.Series:
 def _case_likeness(label: Any) -> int:
     text = str(label).strip().casefold()
     return -1 if _ABSENT.search(text) else int(bool(_PRESENT.search(text)))
+
+
+def _negates_another(label: Any, levels: list[Any]) -> bool:
+    return label_key(label) in {prefix + label_key(level) for prefix in ("in", "un") for level in levels}
 
 
 def _likely_task(y: pd.Series) -> str:

@@ -153,6 +153,16 @@ def test_failures_and_warnings_stay_with_their_fold_and_model():
     assert "row 0 is missing" in repr(result)
 
 
+def test_the_warning_before_a_failure_is_kept():
+    class Doomed(GaussianNB):
+        def fit(self, X, y):
+            warnings.warn("the path ended early", stacklevel=1)
+            raise ValueError("replacement has length zero")
+
+    messages = run({"doomed": Doomed(), "sound": GaussianNB()}, *table()).messages.query("fold == 0")
+    assert messages["text"].tolist() == ["the path ended early", "ValueError: replacement has length zero"]
+
+
 @pytest.mark.parametrize("model", [LogisticRegression(), SVC()])
 def test_an_empty_selection_predicts_the_base_rate(model):
     X, y = table()

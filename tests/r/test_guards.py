@@ -235,3 +235,14 @@ def test_a_grid_equals_its_single_fits(model, y, settings):
             assert list(np.ravel(member.predict(X))) == pytest.approx(list(np.ravel(alone.predict(X))))
         assert_equal(numbers_from(pickle.loads(pickle.dumps(member)), NUMBERS), numbers_from(alone, NUMBERS))
         assert_equal(getattr(member, "coef_", 0), getattr(alone, "coef_", 0))
+
+
+@pytest.mark.parametrize(
+    "model", [r.CvstSvmClassifier(), r.KsvmClassifier(type="nu-svc"), r.E1071Classifier(type="nu-classification")]
+)
+def test_a_nu_too_large_for_the_smallest_class_is_named_with_its_limit(model):
+    y = np.where(np.arange(100) < 5, "rare", "common")
+    X = np.random.default_rng(0).normal(size=(100, 3))
+    with pytest.raises(InputError, match=r"at most 0\.1, as 'rare' has 5 rows"):
+        model.fit(X, y)
+    assert len(clone(model).set_params(nu=0.09).fit(X, y).predict(X)) == 100

@@ -11,6 +11,10 @@ from bridge.tables import as_dataset
 @pytest.mark.parametrize(
     ("negative", "positive"),
     [
+        ("-", "+"),
+        ("ER-", "ER+"),
+        ("inactive", "active"),
+        ("healthy", "unhealthy"),
         (0, 1),
         (1, 2),
         (False, True),
