@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 from sklearn.utils import check_array
 
 from bridge.errors import InputError, listing
+from bridge.tables.frames import columns_at, is_number
 
 Matrix = NDArray[Any]
 
@@ -34,9 +35,14 @@ class Columns:
         table = _as_table(X)
         if not isinstance(table, pd.DataFrame):
             return cls(table.shape[1])
-        other = {j: table.iloc[:, j] for j in _not_numeric(table)}
-        levels = {j: levels_of(column) for j, column in other.items() if _holds_categories(column)}
-        ordered = frozenset(j for j in levels if getattr(other[j].dtype, "ordered", False))
+        dtypes = table.dtypes.tolist()
+        levels: dict[int, pd.Index] = {}
+        for j in _not_numeric(table):
+            if isinstance(dtypes[j], pd.CategoricalDtype):
+                levels[j] = dtypes[j].categories
+            elif _holds_categories(column := table.iloc[:, j]):
+                levels[j] = levels_of(column)
+        ordered = frozenset(j for j in levels if getattr(dtypes[j], "ordered", False))
         return cls(table.shape[1], table.columns if table is X else None, levels, ordered)
 
     @property
@@ -64,15 +70,14 @@ class Columns:
         table = self.align(X, owner)
         if not self.levels and not isinstance(table, pd.DataFrame):
             return table
-        table = pd.DataFrame(table, copy=False)
+        table = table if isinstance(table, pd.DataFrame) else pd.DataFrame(table, copy=False)
         special = sorted({*self.levels, *_not_numeric(table)})
         if not special:
             return table.to_numpy(dtype=float, na_value=np.nan)
         x = np.empty(table.shape, order="F")
         plain = np.setdiff1d(np.arange(self.count), special)
         x[:, plain] = table.iloc[:, plain].to_numpy(dtype=float, na_value=np.nan)
-        for j in special:
-            column = table.iloc[:, j]
+        for j, column in zip(special, columns_at(table, np.array(special)), strict=True):
             x[:, j] = self._codes(j, column) if j in self.levels else self._numbers(j, column)
         return x
 
@@ -81,10 +86,10 @@ class Columns:
         if not self.levels:
             return x
         source = self.design_sources
-        coded = x[:, source]
-        for j, levels in self.levels.items():
-            codes = x[:, [j]]
-            coded[:, source == j] = np.where(np.isnan(codes), np.nan, codes == np.arange(1, len(levels)))
+        coded, marks = x[:, source], np.isin(source, list(self.levels))
+        level = np.arange(len(source)) - np.searchsorted(source, source) + 1
+        codes = coded[:, marks]
+        coded[:, marks] = np.where(np.isnan(codes), np.nan, codes == level[marks])
         return coded
 
     @property
@@ -103,8 +108,10 @@ class Columns:
         ]
 
     def _codes(self, j: int, column: pd.Series) -> Matrix:
-        missing = column.isna().to_numpy()
-        codes = column.cat.codes.to_numpy() if self._same_levels(j, column) else self.levels[j].get_indexer(column)
+        if self._same_levels(j, column):
+            codes = column.array.codes
+            return np.where(codes < 0, np.nan, codes)
+        missing, codes = column.isna().to_numpy(), self.levels[j].get_indexer(column)
         if (unseen := (codes < 0) & ~missing).any():
             raise InputError(
                 f"Column {self.names[j]!r} holds {listing(column[unseen].unique())}, which the model never saw; "
@@ -113,7 +120,8 @@ class Columns:
         return np.where(missing, np.nan, codes)
 
     def _same_levels(self, j: int, column: pd.Series) -> bool:
-        return isinstance(column.dtype, pd.CategoricalDtype) and column.dtype.categories.equals(self.levels[j])
+        own = getattr(column.dtype, "categories", None)
+        return own is self.levels[j] or (own is not None and own.equals(self.levels[j]))
 
     def _numbers(self, j: int, column: pd.Series) -> Matrix:
         if column.dtype.kind in "mMc":
@@ -139,9 +147,7 @@ def _as_table(X: Any) -> Any:
 
 
 def _not_numeric(table: pd.DataFrame) -> list[int]:
-    dtypes = table.dtypes.tolist()
-    other = {dtype for dtype in set(dtypes) if dtype.kind not in "fiub"}
-    return [j for j, dtype in enumerate(dtypes) if dtype in other] if other else []
+    return np.flatnonzero(~is_number(table)).tolist()
 
 
 def _holds_categories(column: pd.Series) -> bool:

@@ -9,9 +9,11 @@ import pandas as pd
 from sklearn.base import BaseEstimator, is_regressor
 from sklearn.svm import SVC, NuSVC
 
-from bridge.base import Margins, Probabilities
+from bridge.base import Estimator, Margins, Probabilities
 from bridge.errors import InputError, listing
+from bridge.evaluation.cache import SMALL, current_cache
 from bridge.evaluation.pipelines import chosen_steps, innermost_steps, is_sampler
+from bridge.evaluation.preparation import Preparation
 from bridge.evaluation.rows import Outcome, copied
 
 
@@ -31,6 +33,17 @@ class Answers:
 def forward(step: Any, X: Any) -> Any:
     """New rows through one fitted step. Samplers act on training rows only."""
     return X if is_sampler(step) else step.transform(copied(X))
+
+
+def forward_once(step: Any, X: Any) -> Any:
+    """As `forward`. Models that share one of our own steps share its output too, which must not be changed."""
+    if not isinstance(step, Estimator | Preparation):
+        return forward(step, X)
+    cache, key = current_cache(), f"forward {id(step)} {id(X)}"
+    if (known := cache.recall(key)) is None:
+        known = step.transform(X), step, X  # these keep their ids from being used again
+        cache.remember(key, known, SMALL + 16 * int(np.size(X)))
+    return known[0]
 
 
 def answer(model: Any, X: Any, outcome: Outcome, *, labels: bool = True, scores: bool = True) -> Answers:

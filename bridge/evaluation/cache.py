@@ -27,12 +27,16 @@ class Cache:
         self._recent: OrderedDict[str, tuple[Any, int]] = OrderedDict()
         self._size = 0
 
-    def get(self, key: str) -> Any:
-        if key in self._recent:
-            self._recent.move_to_end(key)
-            return self._recent[key][0]
-        if self.folder is None:
+    def recall(self, key: str) -> Any:
+        """From memory alone."""
+        if key not in self._recent:
             return None
+        self._recent.move_to_end(key)
+        return self._recent[key][0]
+
+    def get(self, key: str) -> Any:
+        if key in self._recent or self.folder is None:
+            return self.recall(key)
         try:
             return pickle.loads((self.folder / f"{key}.pkl").read_bytes())
         except (FileNotFoundError, EOFError, pickle.UnpicklingError):  # a power cut can leave half a file

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from bridge.evaluation.answers import BaseRate, forward
+from bridge.evaluation.answers import BaseRate, forward_once
 from bridge.evaluation.pipelines import AsArray, chosen_steps, is_sampler, named_steps
 from bridge.evaluation.rows import width
 
@@ -40,7 +40,7 @@ def examine(
             found.selection = _by_origin(origins[positions], weights)
         if predicts and position == len(steps) - 1:
             break
-        X = forward(step, X)
+        X = forward_once(step, X)
         if not isinstance(step, AsArray):
             found.counts.append((name, width(X)))
         if selects and width(X) == len(positions):

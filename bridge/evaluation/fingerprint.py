@@ -14,6 +14,8 @@ import numpy as np
 import pandas as pd
 import xxhash
 
+from bridge.tables.frames import columns_at, numbers_at
+
 # They change how a fit runs, never what it finds.
 IDLE_PARAMETERS = frozenset({"n_jobs", "verbose", "pre_dispatch"})
 _CLASS_BOOKKEEPING = frozenset(
@@ -177,12 +179,24 @@ def _library(package: str) -> dict[str, str] | None:
 
 def _data_parts(data: Any) -> list[Any]:
     if isinstance(data, pd.DataFrame):
-        floats = (data.dtypes == np.float64).to_numpy()
-        others = [data.iloc[:, j] for j in np.flatnonzero(~floats)]
-        return [data.columns, data.index, floats, data.loc[:, floats].to_numpy(), others]
+        floats = np.array([dtype.kind == "f" and dtype == np.float64 for dtype in data.dtypes.tolist()], dtype=bool)
+        return [data.columns, data.index, floats, numbers_at(data, floats), *_column_keys(columns_at(data, ~floats))]
     if isinstance(data.dtype, pd.CategoricalDtype):
         values = pd.Categorical(data)
         return [values.categories, values.ordered, values.codes]
     array = np.asarray(data)
     content = repr(array.tolist()) if array.dtype.hasobject else array.tobytes()
     return [array.dtype.str, array.shape, content]
+
+
+def _column_keys(columns: list[pd.Series]) -> Iterator[Any]:
+    """Thousands of genotype columns share a few sets of levels, and each set is read once."""
+    levels: dict[int, str] = {}
+    for column in columns:
+        dtype = column.dtype
+        if not isinstance(dtype, pd.CategoricalDtype):
+            yield column
+            continue
+        if id(dtype) not in levels:
+            levels[id(dtype)] = fingerprint(dtype.categories, dtype.ordered)
+        yield chain(levels[id(dtype)], column.array.codes)

@@ -13,7 +13,7 @@ from bridge.tables.assembly import check_features
 from bridge.tables.cells import Cells
 from bridge.tables.derivation import derive_outcome
 from bridge.tables.frames import columns_at, is_number, with_columns
-from bridge.tables.labels import label_key
+from bridge.tables.labels import codes_among
 from bridge.tables.options import Options
 from bridge.tables.outcome import as_numbers
 from bridge.tables.values import ColumnReader
@@ -64,13 +64,13 @@ def _from_memory(table: Any, trained: Dataset, options: dict[str, Any]) -> Datas
 
 
 def _typed_like(X: pd.DataFrame, trained: pd.DataFrame, notes: list[str]) -> pd.DataFrame:
-    numeric, changed = is_number(trained), {}
+    numeric, changed = is_number(trained), dict[str, Any]()
     for column in columns_at(X, numeric & ~is_number(X)):
         changed[str(column.name)] = numbers = pd.to_numeric(column.astype(object), errors="coerce").astype(float)
         if len(words := column[numbers.isna() & column.notna()].unique()):
             raise InputError(f"Column {column.name!r} held numbers in training, but holds {listing(words, 3)} here.")
-    for column in columns_at(X, ~numeric):
-        changed[str(column.name)], unseen = _levels_like(column, trained[column.name].dtype)
+    for column, dtype in zip(columns_at(X, ~numeric), trained.dtypes[~numeric], strict=True):
+        changed[str(column.name)], unseen = _levels_like(column, dtype)
         if unseen:
             notes.append(f"Column {column.name!r} holds {listing(unseen, 3)}, unseen in training and taken as missing.")
     table = with_columns(X, changed) if changed else X
@@ -80,7 +80,8 @@ def _typed_like(X: pd.DataFrame, trained: pd.DataFrame, notes: list[str]) -> pd.
 
 def _outcome_like(y: pd.Series, trained: pd.Series, notes: list[str]) -> pd.Series | None:
     if isinstance(trained.dtype, pd.CategoricalDtype):
-        y, unseen = _levels_like(y, trained.dtype)
+        labels, unseen = _levels_like(y, trained.dtype)
+        y = pd.Series(labels, y.index, name=y.name)
         if unseen:
             notes.append(f"Not scored: samples with the outcome {listing(unseen, 3)}, which is no class of the run.")
     else:
@@ -88,11 +89,9 @@ def _outcome_like(y: pd.Series, trained: pd.Series, notes: list[str]) -> pd.Seri
     return y if y.notna().any() else None
 
 
-def _levels_like(values: pd.Series, dtype: pd.CategoricalDtype) -> tuple[pd.Series, list[Any]]:
+def _levels_like(values: pd.Series, dtype: pd.CategoricalDtype) -> tuple[pd.Categorical, list[Any]]:
     """The training levels, however they are spelled here, and the values that match none."""
-    levels = dtype.categories.tolist()
-    code_of = {label_key(level): code for code, level in enumerate(levels)} | {v: k for k, v in enumerate(levels)}
-    positions, seen = pd.factorize(values.astype(object))
-    codes = np.array([*(code_of.get(value, code_of.get(label_key(value), -1)) for value in seen), -1])
-    matched = pd.Series(pd.Categorical.from_codes(codes[positions], dtype=dtype), values.index, name=values.name)
-    return matched, seen[codes[:-1] < 0].tolist()
+    codes = codes_among(values, dtype.categories)
+    lost = (codes < 0) & ~values.array.isna()
+    unseen = values[lost].unique().tolist() if lost.any() else []
+    return pd.Categorical.from_codes(codes, dtype=dtype, validate=False), unseen

@@ -14,8 +14,8 @@ from sklearn.utils.validation import check_is_fitted
 
 from bridge.base import levels_of
 from bridge.errors import InputError, listing, unknown
-from bridge.tables.frames import Array, columns_at, distinct_names, is_number, numbers_at
-from bridge.tables.labels import level_keys
+from bridge.tables.frames import Array, columns_at, distinct_names, interleaved, is_number, numbers_at
+from bridge.tables.labels import codes_among
 
 IMPUTATIONS = ("median", "mean", "half-minimum", "knn")
 
@@ -75,11 +75,13 @@ class Preparation(TransformerMixin, BaseEstimator):
         x = self.numbers_.transform(table, where[self.numbers_.positions])
         if not self.categories_.names:
             return pd.DataFrame(x, index=table.index, columns=self.names_, copy=False)
+        if self.keep_categories and self._only_drops(table, where):
+            return table.iloc[:, where[self.origins_[self.order_]]]
         codes = self.categories_.codes(table, where[self.categories_.positions])
         if self.keep_categories:
-            parts = [pd.DataFrame(x, copy=False), self.categories_.as_categories(codes)]
-            prepared = pd.concat(parts, axis=1).iloc[:, self.order_]
-            return prepared.set_axis(self.names_, axis=1).set_axis(table.index)
+            prepared = interleaved(pd.DataFrame(x, copy=False), self.categories_.as_categories(codes), self.order_)
+            prepared.columns, prepared.index = self.names_, table.index
+            return prepared
         x = np.hstack([x, self.categories_.as_indicators(codes)])[:, self.order_]
         return pd.DataFrame(x, index=table.index, columns=self.names_, copy=False)
 
@@ -89,6 +91,17 @@ class Preparation(TransformerMixin, BaseEstimator):
 
     def get_feature_names_out(self, input_features: Any = None) -> Array:
         return self.names_.to_numpy(dtype=object)
+
+    def _only_drops(self, table: pd.DataFrame, where: Array) -> bool:
+        """Whether the kept columns are already what the model takes, so that none need be built again."""
+        dtypes = table.dtypes.to_numpy()
+        return (
+            self.keep_missing
+            and not self.log
+            and table.columns[where[self.origins_[self.order_]]].equals(self.names_)
+            and all(dtype == np.float64 for dtype in dtypes[where[self.numbers_.positions]])
+            and self.categories_.unchanged(dtypes[where[self.categories_.positions]])
+        )
 
     def _locate(self, table: pd.DataFrame, by_name: bool) -> Array:
         """Where each training column is in this table."""
@@ -174,15 +187,16 @@ class _Categories:
             dtype = column.dtype
             if not isinstance(dtype, pd.CategoricalDtype):
                 dtype = pd.CategoricalDtype(levels_of(column))
-            counts = np.bincount(_codes(column, dtype) + 1)
+            counts = np.bincount(codes_among(column, dtype.categories) + 1)
             seen = np.flatnonzero(counts[1:])
             if len(seen) < 2 or counts[0] / len(column) > settings.max_missing:
                 continue
             indicators += [(len(kept), code) for code in seen[1:]]
-            levels = dtype.categories.tolist()
-            self.names += (
-                [column.name] if settings.keep_categories else [f"{column.name}={levels[c]}" for c in seen[1:]]
-            )
+            if settings.keep_categories:
+                self.names.append(column.name)
+            else:
+                levels = dtype.categories.tolist()
+                self.names += [f"{column.name}={levels[code]}" for code in seen[1:]]
             self.dtypes.append(dtype)
             kept.append(position)
             fill.append(-1 if settings.keep_missing else counts[1:].argmax())
@@ -192,8 +206,14 @@ class _Categories:
 
     def codes(self, table: pd.DataFrame, positions: Array) -> Array:
         """A level that training did not declare counts as missing."""
-        codes = np.column_stack(list(map(_codes, columns_at(table, positions), self.dtypes)))
+        levels = (dtype.categories for dtype in self.dtypes)
+        codes = np.column_stack(list(map(codes_among, columns_at(table, positions), levels)))
         return np.where(codes < 0, self.fill, codes)
+
+    def unchanged(self, dtypes: Array) -> bool:
+        """Thousands of genotype columns share a few sets of levels, and each set is compared once."""
+        pairs = {(id(new), id(own)): (new, own) for new, own in zip(dtypes, self.dtypes, strict=True)}
+        return all(own == new and new.categories.equals(own.categories) for new, own in pairs.values())
 
     def as_categories(self, codes: Array) -> pd.DataFrame:
         columns = (pd.Categorical.from_codes(codes[:, j], dtype=d, validate=False) for j, d in enumerate(self.dtypes))
@@ -202,19 +222,6 @@ class _Categories:
     def as_indicators(self, codes: Array) -> Array:
         spread = codes[:, self.column]
         return np.where(spread < 0, np.nan, spread == self.level)
-
-
-def _codes(column: pd.Series, dtype: pd.CategoricalDtype) -> Array:
-    if column.dtype is dtype:
-        return column.array.codes.astype(int)
-    found, values = pd.factorize(column)
-    codes = dtype.categories.astype(object).get_indexer(values.astype(object))
-    if (codes < 0).any():
-        # A new cohort may spell a level in its own way: GA for AG, male for Male, 1.0 for "1".
-        keys = level_keys((*dtype.categories, *values))
-        known = {key: code for code, key in enumerate(keys[: len(dtype.categories)])}
-        codes = np.where(codes < 0, [known.get(key, -1) for key in keys[len(dtype.categories) :]], codes)
-    return np.append(codes, -1)[found]
 
 
 def _as_frame(X: Any) -> pd.DataFrame:

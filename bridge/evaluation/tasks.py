@@ -19,19 +19,21 @@ from threadpoolctl import ThreadpoolController
 
 from bridge.errors import BridgeError, InputError, SetupError, WorkerDied
 from bridge.evaluation.answers import Answers, answer
-from bridge.evaluation.cache import Cache, caching, packed
+from bridge.evaluation.cache import SMALL, Cache, caching, packed
 from bridge.evaluation.candidates import Candidate
 from bridge.evaluation.findings import Findings, Names, examine
+from bridge.evaluation.fingerprint import chain
 from bridge.evaluation.fitting import Step, fit_pipeline, noting, reseed
 from bridge.evaluation.folds import Fold
 from bridge.evaluation.metrics import fold_metrics
 from bridge.evaluation.permuting import permuted
 from bridge.evaluation.pipelines import chosen_steps
-from bridge.evaluation.rows import Outcome, Rows, copied, take
+from bridge.evaluation.rows import Outcome, Rows, copied
 from bridge.results.folder import CannotWrite
 
 UPFRONT, FOLD, FINAL, NULL = "upfront", "fold", "final", "null"
 EMPTY_SELECTION = "No feature was chosen (an empty selection), so the model predicts the training base rate."
+FIRST_ROW = np.arange(1)  # enough to follow the columns' names through a fitted pipeline
 
 # Warnings, global generators and thread limits belong to the whole process, so its tasks take turns.
 _turn = threading.RLock()
@@ -138,18 +140,26 @@ class Bench:
         return list(records.values())
 
     def _test_all(self, task: Task, entrants: list[Entrant], rows: Rows, fold: Fold) -> list[Record]:
-        train, test = rows.take(fold.train), rows.take(fold.test)
+        train, test = (self._taken(rows, part) for part in (fold.train, fold.test))
         return [_attempt(partial(self._test, entrant, train, test, task)) for entrant in entrants]
 
     def _rows(self, task: Task, entrant: Entrant) -> Rows:
         return task.upfront.output if task.upfront else self.plan.rows.with_columns(entrant.candidate.columns)
+
+    def _taken(self, rows: Rows, positions: np.ndarray) -> Rows:
+        """The tasks of one place take the same rows."""
+        key = chain(chain(rows.key, positions), "rows")
+        if (taken := self._cache.recall(key)) is None:
+            taken = rows.take(positions)
+            self._cache.remember(key, taken, SMALL + 8 * int(np.size(taken.X)))
+        return taken
 
     def _fit_upfront(self, candidate: Candidate) -> Record:
         rows = self.plan.rows.with_columns(candidate.columns)
         transformer, output = fit_pipeline(candidate.upfront, Step.all_of(candidate.upfront, feeds=True), rows)
         if len(output.y) != len(rows.y):
             raise InputError("An upfront step must keep every row, so it cannot be a sampler.")
-        findings, _, names = examine(transformer, rows.X.iloc[:1], predicts=False)
+        findings, _, names = examine(transformer, self._taken(rows, FIRST_ROW).X, predicts=False)
         return Record(findings=findings, model=Upfront(transformer, output, names))
 
     def _fit(self, entrant: Entrant, rows: Rows) -> Any:
@@ -160,16 +170,16 @@ class Bench:
     def _test(self, entrant: Entrant, train: Rows, test: Rows, task: Task) -> Record:
         model = self._fit(entrant, train)
         reseed()
-        X, findings = copied(test.X), None
+        X, findings = test.X, None
         if task.kind == FOLD:
             findings, X, _ = examine(model, X, task.upfront.names if task.upfront else None)
             model = chosen_steps(model)[-1][1]
-        answers = answer(model, X, self.plan.outcome)
+        answers = answer(model, copied(X), self.plan.outcome)
         return Record(answers, [fold_metrics(*answers.arguments(test.truth, self.plan.outcome))], findings)
 
     def _fit_final(self, entrant: Entrant, rows: Rows, upfront: Upfront | None) -> Record:
         model = self._fit(entrant, rows)
-        findings = examine(model, take(rows.X, np.arange(1)), upfront.names if upfront else None, weigh=True)[0]
+        findings = examine(model, self._taken(rows, FIRST_ROW).X, upfront.names if upfront else None, weigh=True)[0]
         if upfront:
             model = Pipeline([("upfront", upfront.transformer), ("model", model)])
         if (content := packed(model)) is None:

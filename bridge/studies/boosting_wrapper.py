@@ -79,7 +79,7 @@ class BoostingWrapper(Study):
     def tables(self, result: Result, data: Dataset, prepare: Preparation) -> dict[str, pd.DataFrame]:
         counts = result.details["step_counts"].groupby([*KEYS, "repeat", "fold"], sort=False)["features"].last()
         chosen = result.selections.query("model == @WRAPPED and arm == @PUBLISHED")
-        unscanned = set(snp_columns(data)) if len(snp_columns(data)) > self.snps else set()
+        unscanned = snps if len(snps := snp_columns(data)) > self.snps else []
         dropped = [
             (toolchain, name, *map(float, chi_square(pd.crosstab(data.X[name], data.y))))
             for toolchain in result.summary.query("model == @WRAPPED and arm == @PUBLISHED")["toolchain"].unique()

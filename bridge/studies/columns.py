@@ -6,6 +6,7 @@ import numpy as np
 
 from bridge.errors import listing
 from bridge.tables import Dataset
+from bridge.tables.frames import among, is_number
 
 CLINICAL = "clinical"
 MOST_DESCRIBED = 30
@@ -41,12 +42,12 @@ def measured_blocks(data: Dataset) -> dict[str, list[str]]:
 
 def in_table_order(data: Dataset, columns: list[str]) -> list[str]:
     """Forests and networks depend on the order of columns, so it stays the user's."""
-    return data.X.columns[data.X.columns.isin(columns)].tolist()
+    return data.X.columns[among(data.X.columns, columns)].tolist()
 
 
 def snp_columns(data: Dataset) -> list[str]:
     """Genotypes such as "AG", and allele counts that are not named as clinical."""
-    counts = data.X.drop(columns=[*data.categorical, *clinical_columns(data)], errors="ignore")
+    counts = data.X.iloc[:, np.flatnonzero(is_number(data.X) & ~among(data.X.columns, clinical_columns(data)))]
     values = counts.to_numpy(dtype=float)
     alleles = (np.isin(values, (0, 1, 2)) | np.isnan(values)).all(axis=0)
     # A column of 0 and 1 alone may be a rare variant or a yes-or-no answer; its name tells which.
@@ -65,4 +66,7 @@ def _named_clinical(data: Dataset) -> list[str]:
 
 
 def _genotypes(data: Dataset) -> list[str]:
-    return [name for name in data.categorical if all(_GENOTYPE.fullmatch(str(v)) for v in data.X[name].cat.categories)]
+    dtypes = data.X.dtypes[data.categorical].tolist()
+    distinct = {id(dtype): dtype for dtype in dtypes}
+    fits = {key: all(_GENOTYPE.fullmatch(str(level)) for level in own.categories) for key, own in distinct.items()}
+    return [name for name, dtype in zip(data.categorical, dtypes, strict=True) if fits[id(dtype)]]

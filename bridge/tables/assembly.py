@@ -10,7 +10,7 @@ from scipy.sparse import issparse
 
 from bridge.errors import InputError, listing
 from bridge.tables.dataset import Dataset, counted
-from bridge.tables.frames import columns_at, distinct_names, is_number, numbers_at, with_columns
+from bridge.tables.frames import columns_at, distinct_names, interleaved, is_number, numbers_at, with_columns
 from bridge.tables.identifiers import identifier_columns, is_subject_name, own_group_where_missing
 from bridge.tables.labels import is_below_limit
 from bridge.tables.leaks import check_leaks
@@ -168,11 +168,12 @@ def _typed(table: pd.DataFrame) -> pd.DataFrame:
     if changed:
         table = with_columns(table, changed)
         numeric = is_number(table)
-    if not numeric.any():
+    if not numeric.any() or (numeric.mean() < 0.5 and (table.dtypes[numeric] == np.float64).all()):
         return table.copy(deep=False)
     positions = np.flatnonzero(numeric)
     numbers = pd.DataFrame(numbers_at(table, positions), table.index, table.columns[numeric], copy=False)
-    return numbers if numeric.all() else pd.concat([numbers, table.loc[:, ~numeric]], axis=1)[table.columns]
+    order = np.argsort(np.concatenate([positions, np.flatnonzero(~numeric)]))
+    return numbers if numeric.all() else interleaved(numbers, table.loc[:, ~numeric], order)
 
 
 def _typed_column(column: pd.Series) -> pd.Series:

@@ -16,7 +16,18 @@ def is_number(frame: pd.DataFrame) -> Array:
 
 
 def columns_at(frame: pd.DataFrame, where: Array) -> list[pd.Series]:
-    return [column for _, column in frame.iloc[:, where].items()] if len(where) else []
+    """Picking categorical columns first costs as much as visiting them, so that is done only to pass over many."""
+    positions = np.flatnonzero(where) if where.dtype == bool else where
+    if 2 * len(positions) < frame.shape[1]:
+        return [column for _, column in frame.iloc[:, positions].items()] if len(positions) else []
+    columns = [column for _, column in frame.items()]
+    return [columns[j] for j in positions.tolist()]
+
+
+def interleaved(first: pd.DataFrame, second: pd.DataFrame, order: Array) -> pd.DataFrame:
+    """The columns of both in this order, in few steps, as each step costs pandas time for every categorical column."""
+    joined = pd.concat([first, second], axis=1) if first.shape[1] else second
+    return joined if (np.diff(order) == 1).all() else joined.take(order, axis=1)
 
 
 def numbers_at(frame: pd.DataFrame, where: Array) -> Array:
@@ -29,8 +40,9 @@ def with_columns(frame: pd.DataFrame, changed: Mapping[str, Any]) -> pd.DataFram
     """Replace columns in one step; assigning them one by one would copy a wide table each time."""
     if not changed:
         return frame
-    new = pd.DataFrame(changed, index=frame.index)
-    return pd.concat([frame.drop(columns=new.columns), new], axis=1)[frame.columns]
+    new, kept = pd.DataFrame(changed, index=frame.index, copy=False), ~among(frame.columns, changed)
+    order = np.argsort(np.concatenate([np.flatnonzero(kept), frame.columns.get_indexer(new.columns)]))
+    return interleaved(frame.loc[:, kept], new, order)
 
 
 def among(names: pd.Index, chosen: Iterable[str]) -> Array:

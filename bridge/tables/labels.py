@@ -9,6 +9,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from bridge.tables.frames import Array
+
 _MISSING = re.compile(r"|na|n/a|n\.a\.?|nan|nat|<na>|null|missing|\?|\.|[-–—_=]+|#n/a|#[a-z/0]+[!?]|\\n")
 # These could be labels, so they are missing only among numbers.
 _NO_NUMBER = re.compile(r"none|nil|unknown|unk|not (available|applicable|measured|done|recorded)|n\.?m\.?|\*+")
@@ -48,6 +50,20 @@ def level_keys(levels: tuple[Any, ...]) -> list[str | None]:
     if any(calls) and all(call or _NO_CALL.fullmatch(text) for call, text in zip(calls, texts, strict=True)):
         return ["".join(sorted((call[1] + call[2]).casefold())) if call else None for call in calls]
     return [label_key(text) for text in texts]
+
+
+def codes_among(values: pd.Series, levels: pd.Index) -> Array:
+    """Each value's position, or -1. A new cohort may spell a level its own way: GA for AG, male for Male, 1.0 for 1."""
+    own = getattr(values.dtype, "categories", None)
+    if own is levels or (own is not None and own.equals(levels)):
+        return values.array.codes.astype(int)
+    found, distinct = pd.factorize(values)
+    known, written = levels.tolist(), distinct.tolist()
+    keys = level_keys((*known, *written))
+    by_key: dict[str | None, int] = {key: code for code, key in enumerate(keys[: len(known)]) if key is not None}
+    exact = {level: code for code, level in enumerate(known)}
+    codes = [exact.get(value, by_key.get(key, -1)) for value, key in zip(written, keys[len(known) :], strict=True)]
+    return np.array([*codes, -1])[found]
 
 
 def merge_levels(values: pd.Categorical, keys: Sequence[str | None]) -> pd.Categorical:

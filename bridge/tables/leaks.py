@@ -100,7 +100,7 @@ def _screen(X: pd.DataFrame, numeric: Array, y: Array, *, classes: bool) -> Arra
         return positions[:0]
     if classes and len(X) > 200:
         rows = np.concatenate([np.flatnonzero(y == code)[:30] for code in range(y.max() + 1)])
-        positions = positions[~_overlaps(numbers_at(X.take(rows), positions), y[rows])]
+        positions = positions[~_overlaps(X.iloc[:, positions].take(rows).to_numpy(dtype=float), y[rows])]
     step = max(1, _CELLS_AT_ONCE // len(X))
     parts = [positions[start : start + step] for start in range(0, len(positions), step)]
     return np.concatenate([positions[:0], *(part[test(numbers_at(X, part), y)] for part in parts)])

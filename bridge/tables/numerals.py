@@ -100,6 +100,7 @@ class CellParser:
         for start in range(0, len(flat), _CELLS_AT_ONCE):
             part = slice(start, start + _CELLS_AT_ONCE)
             try:
+                self._cast(flat[part][:64])  # Arrow words an error for every cell, so words are best met early.
                 numbers[part] = self._cast(flat[part])
             except pa.ArrowInvalid:
                 numbers[part], codes[part] = self._sort_out(flat[part], spell_numbers=False)

@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
 from dataclasses import replace
 from functools import lru_cache
 
@@ -11,7 +11,7 @@ import pandas as pd
 
 from bridge.errors import InputError, listing
 from bridge.tables.cells import Cells, number_text
-from bridge.tables.frames import Array, among
+from bridge.tables.frames import Array, among, interleaved
 from bridge.tables.labels import is_below_limit, is_missing, level_keys, merge_levels, stands_for_no_number
 from bridge.tables.numerals import readings
 from bridge.tables.options import Options
@@ -56,28 +56,18 @@ class ColumnReader:
 
     def features(self, categorical: Collection[str], keep: Collection[str]) -> pd.DataFrame:
         cells = self.cells
-        names = cells.names.tolist()
         worded = cells.is_word.any(axis=0) | among(cells.names, [*categorical, *cells.levels])
         empty = ~worded & np.isnan(cells.numbers).all(axis=0) & ~among(cells.names, keep)
         self.remarks["Left out, as they are empty"] += cells.names[empty].tolist()
         dated = ~worded & ~empty & cells.names.str.contains(_DATE_HEADING, case=False) & ~among(cells.names, keep)
         self.remarks[f"Left out, as they {_DATES}"] += cells.names[dated].tolist()
-        typed = {}
-        for j in np.flatnonzero(worded).tolist():
-            name = names[j]
-            column = self.column(j, as_labels=name in categorical)
-            if isinstance(column, pd.Categorical):
-                column = self._merged(name, column)
-                if name not in keep and name not in cells.levels and (reason := _unusable(column)):
-                    self.remarks[f"Left out, as they {reason}"].append(name)
-                    continue
-            typed[name] = column
+        typed = dict(self._worded_columns(np.flatnonzero(worded), categorical, keep))
         plain = cells.columns(~worded & ~empty & ~dated)
         frame = pd.DataFrame(plain.numbers, self.samples, plain.names, copy=False)
         if not typed:
             return frame
-        frame = pd.concat([frame, pd.DataFrame(typed, self.samples, copy=False)], axis=1)
-        return frame[cells.names[among(cells.names, frame.columns)]]
+        order = np.argsort(cells.names.get_indexer(plain.names.append(pd.Index(list(typed), dtype="str"))))
+        return interleaved(frame, pd.DataFrame(typed, self.samples, copy=False), order)
 
     def column(self, j: int, as_labels: bool = False) -> Array | pd.Categorical:
         """Floats or categories. Text among numbers is either understood or refused."""
@@ -104,6 +94,33 @@ class ColumnReader:
 
     def notes(self) -> list[str]:
         return [f"{remark}: {listing(names, 5)}." for remark, names in self.remarks.items() if names]
+
+    def _worded_columns(
+        self, positions: Array, categorical: Collection[str], keep: Collection[str]
+    ) -> Iterator[tuple[str, Array | pd.Categorical]]:
+        """Thousands of genotype columns hold the same few words. Words that needed no remark once need none again."""
+        cells, names = self.cells, self.cells.names.tolist()
+        unremarkable: dict[bytes, tuple[pd.CategoricalDtype, Array]] = {}
+        for j in positions.tolist():
+            name, codes = names[j], cells.codes[:, j]
+            words = np.unique(codes)
+            only_words = name not in categorical and name not in cells.levels and np.isnan(cells.numbers[:, j]).all()
+            if only_words and words.tobytes() in unremarkable:
+                dtype, recoded = unremarkable[words.tobytes()]
+                yield name, pd.Categorical.from_codes(recoded[words.searchsorted(codes)], dtype=dtype, validate=False)
+                continue
+            column = self.column(j, as_labels=name in categorical)
+            if not isinstance(column, pd.Categorical):
+                yield name, column
+                continue
+            labels = self._merged(name, column)
+            reason = _unusable(labels)
+            if reason and name not in keep and name not in cells.levels:
+                self.remarks[f"Left out, as they {reason}"].append(name)
+                continue
+            if only_words and labels is column and not reason:
+                unremarkable[words.tobytes()] = labels.dtype, labels.codes[np.unique(codes, return_index=True)[1]]
+            yield name, labels
 
     def _check_mixture(self, j: int, strays: list[str]) -> None:
         """A few whole numbers among labels are labels too, as in stages 1, 2, 3a. Measurements are not."""

@@ -96,3 +96,15 @@ def test_boolean_classes_and_another_name_for_the_outcome():
     found = bridge.predict(result, new.rename(columns={"ill": "sick"}), target="sick")
     assert found.predictions["truth"].tolist() == new["ill"].tolist()
     assert found.scores["metric"].iloc[0] == "auc"
+
+
+@pytest.mark.parametrize("as_file", [True, False])
+def test_a_new_cohort_may_write_its_heterozygotes_the_other_way_round(tmp_path, as_file):
+    X, y = table()
+    X = X.drop(columns="tag").assign(rs1=np.resize(["AA", "AG", "GG", "AG"], len(X)))
+    result = bridge.evaluate(LogisticRegression(), X, y, n_jobs=1)
+    respelled = X.replace({"rs1": {"AG": "G/A"}})
+    respelled.to_csv(tmp_path / "new.csv", index=False)
+    found = bridge.predict(result, tmp_path / "new.csv" if as_file else respelled)
+    np.testing.assert_allclose(found.predictions["score"], bridge.predict(result, X).predictions["score"], rtol=1e-9)
+    assert not any("unseen" in note for note in found.notes)

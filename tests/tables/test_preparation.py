@@ -69,3 +69,11 @@ def test_a_new_cohort_may_spell_levels_its_own_way(mixed):
     fitted = Preparation(keep_categories=True, keep_missing=True).fit(mixed)
     prepared = fitted.transform(pd.DataFrame({"age": 1, "rs1": ["G/A", "gg", "CC"]}))
     assert prepared["rs1"].cat.codes.tolist() == [2, 1, -1]
+
+
+def test_a_model_that_takes_everything_gets_the_training_levels_however_they_come():
+    train = pd.DataFrame({"flat": 1.0, "rs1": pd.Categorical(["AA", "AG", None, "GG"]), "age": [30, np.nan, 50, 60]})
+    prepare = Preparation(keep_missing=True, keep_categories=True).fit(train)
+    reordered = train["rs1"].cat.reorder_categories(["GG", "AG", "AA"])
+    for new in (train, train.iloc[:, ::-1], train.assign(rs1=reordered), train.astype({"rs1": object})):
+        pd.testing.assert_frame_equal(prepare.transform(new), train[["rs1", "age"]])

@@ -191,3 +191,15 @@ def test_inspect(table, save):
     assert (facts["samples"], facts["features"], facts["classes"]) == (24, 3, {"case": 12, "control": 12})
     assert facts["blocks"] == {"table": 2, "who": 1}
     assert "the positive class is 'case'" in CliRunner().invoke(app, arguments).stdout
+
+
+def test_columns_with_the_same_words_keep_their_own_values_and_remarks(save, table):
+    generator = np.random.default_rng(0)
+    pools = {"plain": ["AA", "AG", "GG", ""], "turned": ["AA", "AG", "GA"], "flat": ["CC"]}
+    columns = {f"{kind}{j}": generator.choice(pool, len(table)) for j in range(3) for kind, pool in pools.items()}
+    data = read(save(table.assign(**columns)), target="group", keep="flat0")
+    for j in range(3):
+        assert data.X[f"plain{j}"].astype(object).fillna("").tolist() == columns[f"plain{j}"].tolist()
+        assert (data.X[f"turned{j}"] == "AA").tolist() == (columns[f"turned{j}"] == "AA").tolist()
+    assert [name for name in data.X if name in columns] == [name for name in columns if name not in ("flat1", "flat2")]
+    assert "merged in: 'turned0', 'turned1', 'turned2'" in repr(data)
