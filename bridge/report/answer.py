@@ -66,7 +66,7 @@ def _scores(run: Run, outcome: str, about: str) -> Iterator[Words]:
     if ranked.empty:
         yield Words("No model gave a score." if len(everything) else "No nested estimate was made.", lead)
     else:
-        yield Words(_best(run, ranked, metric, outcome), lead)
+        yield Words(_best(run, ranked, metric, outcome) + _main_model(run, ranked), lead)
         yield from _gains(run, outcome)
     published = scores.best_first(leading(where(scores.gaps(run), outcome=outcome)), metric)
     if len(published):
@@ -86,6 +86,14 @@ def _best(run: Run, ranked: pd.DataFrame, metric: str, outcome: str) -> str:
     if len(rest) > 1:
         return f"{text} The others ranged from {scores.number(rest[-1])} to {scores.number(rest[0])}."
     return f"{text} The other reached {scores.number(rest[0])}." if rest else text
+
+
+def _main_model(run: Run, ranked: pd.DataFrame) -> str:
+    own = where(ranked, model=run.study.get("main_model")).to_dict("records")
+    if not own or own[0]["model"] == ranked["model"].iloc[0]:
+        return ""
+    interval = "" if pd.isna(own[0]["low"]) else f" ({scores.interval(own[0])})"
+    return f" The paper's own model, {run.label(own[0], 'blocks')}, reached {scores.number(own[0])}{interval}."
 
 
 def _gains(run: Run, outcome: str) -> Iterator[Words]:

@@ -59,7 +59,8 @@ def _frequencies(run: Run, shares: pd.DataFrame, outcome: str, number: str, abou
     if len(associations) and {"feature", "coefficient", "p"} <= set(associations):
         # A categorical feature has a coefficient for each level, under a name of its own, so none is set here.
         by_feature = associations.drop_duplicates("feature").set_index("feature").reindex(shares.index)
-        table["adjusted coefficient"], table["P, after selection"] = by_feature[["coefficient", "p"]].to_numpy().T
+        titles = {"coefficient": "adjusted coefficient", "coefficient_per_sd": "per SD", "p": "P, after selection"}
+        table = table.assign(**{titles[name]: by_feature[name].to_numpy() for name in titles if name in by_feature})
         caption += " Coefficients and P values were computed on all rows after selection, so they are optimistic."
     title = f"Selection frequency by method{about}"
     yield Table(f"selection_by_method{number}", title, table, caption, folded=associations.empty)

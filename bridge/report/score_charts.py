@@ -18,6 +18,7 @@ from bridge.report.scores import trouble
 from bridge.results.schema import NESTED
 
 SERIES_HEIGHT = 0.085
+WILD_ERROR = 5  # times the smallest
 PROBLEMS = "† Some fits failed, did not converge or selected no feature; see the table."
 
 
@@ -81,8 +82,20 @@ def _estimates(run: Run, outcome: str) -> Figure:
         _mark_guessing(axes, run.guessing(outcome, metric))
         for (arm, toolchain), own in series:
             _intervals(axes, where(own, metric=metric), 0, canvas.look(toolchain, arm))
+        if metric == "rmse":
+            _cut_off_wild_errors(axes, where(rows, metric=metric))
     canvas.toolchain_legend(figure, [(toolchain, arm) for arm, toolchain in series.groups])
     return figure
+
+
+def _cut_off_wild_errors(axes: Axes, rows: pd.DataFrame) -> None:
+    """Regression on more columns than rows can err so widely that every other model would shrink to a dot."""
+    wild = rows["estimate"] > WILD_ERROR * rows["estimate"].min()
+    if not wild.any() or not (edge := 1.15 * rows.loc[~wild, ["estimate", "high"]].max(axis=None)) > 0:
+        return
+    axes.set_xlim(0, edge)
+    for place, estimate in rows[wild & (rows["estimate"] > edge)].groupby("place")["estimate"].min().items():
+        axes.text(edge, place, f"{estimate:,.3g} →", ha="right", va="center", size="small", backgroundcolor="white")
 
 
 def _by_block(rows: pd.DataFrame) -> Figure:

@@ -19,12 +19,13 @@ class Selector:
 
 
 def selectors(run: Run, outcome: str, arm: str) -> list[Selector]:
-    """That of the best model first. Models that share their selections count as one."""
+    """A study's main model first, and then the best. Models that share their selections count as one."""
     stability = leading(where(run.detail("stability"), outcome=outcome, arm=arm))
     if stability.empty:
         return []
     order = best_first(run.result.summary, run.headline(outcome))[KEYS].reset_index(drop=True).reset_index()
-    ranked = stability.merge(order, how="left", on=KEYS).sort_values("index", kind="stable")
+    ranked = stability.merge(order, how="left", on=KEYS)
+    ranked = ranked.assign(other=ranked["model"] != run.study.get("main_model")).sort_values(["other", "index"])
     frequencies = run.detail("selection_frequency").groupby(KEYS)
     alike: dict[Any, list[tuple[dict[Any, Any], pd.Series]]] = {}
     for row in ranked.to_dict("records"):

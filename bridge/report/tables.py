@@ -40,9 +40,11 @@ def cohort(run: Run) -> Iterator[Table]:
 def statistics(run: Run) -> Iterator[Table]:
     summary, tests = run.result.summary, run.result.tests
     spread = summary[summary["metric"].isin(METRICS)].dropna(subset="sd")
-    caption = "An SD describes the folds, and is no interval. Weighted rates average the classes by size, as WEKA does."
     for outcome, number, about in run.each_outcome():
         rows = scores.by_metric(where(spread, outcome=outcome), scores.with_sd).drop(columns="outcome")
+        caption = "An SD describes the folds, and is no interval."
+        if run.outcomes[outcome]["classes"]:
+            caption += " Weighted rates average the classes by size, as WEKA does."
         yield _table(run, f"mean_sd{number}", f"Mean ± SD over folds{about}", rows, caption)
     pooled = scores.by_metric(summary[summary["metric"].astype(str).str.startswith("pooled_")])
     pooled = pooled.rename(columns={"pooled auc": "pooled AUC"})

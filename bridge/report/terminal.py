@@ -12,6 +12,7 @@ from rich.table import Table
 from rich.text import Text
 
 from bridge.comparison import Explanation
+from bridge.comparison.verdicts import SAME
 from bridge.report import scores
 from bridge.report.answer import chance
 from bridge.report.parts import QUICK
@@ -76,7 +77,8 @@ def _print_agreement(agreement: pd.DataFrame, keys: list[str]) -> None:
         columns={"max_difference": "difference"}
     )
     print_table(table, "Agreement with the original")
-    by_reason = agreement[~(agreement["max_difference"] <= agreement["tolerance"]) | (agreement["label_agreement"] < 1)]
+    plain = (agreement["verdict"] == SAME) & (agreement["max_difference"] <= agreement["tolerance"])
+    by_reason = agreement[~plain | (agreement["label_agreement"] < 1)]
     lines = [""]
     for reason, rows in by_reason.groupby("reason", sort=False):
         names = ", ".join(dict.fromkeys(rows["model"]))

@@ -27,6 +27,7 @@ class BoostingWrapper(Study):
         "LogitBoost over a multilayer perceptron was fitted with and without a forward best-first wrapper around "
         "the same learner, on the folds of WEKA's Experimenter."
     )
+    main_model = WRAPPED
     tested = ("auc", "sensitivity", "specificity")
 
     outer_folds: int = setting(10, "folds", quick=5)

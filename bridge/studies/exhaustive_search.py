@@ -24,6 +24,7 @@ class ExhaustiveSearch(Study):
         "Standardised features that passed a pairwise t-test were ranked by F score, or searched exhaustively for "
         "the subset with the best cross-validated accuracy under nearest neighbours or a linear fuzzy SVM."
     )
+    main_model = "fsvm-search"
     tested = ("accuracy",)
     pools = True
 

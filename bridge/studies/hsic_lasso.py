@@ -35,6 +35,7 @@ class HsicLasso(Study):
         "Features were selected by HSIC Lasso and passed to an RBF kernel model. A first inner loop tuned each "
         "selector or one-step model, and a second loop inside it tuned the predictor, by correlation or AUC."
     )
+    main_model = "hsic-lasso-kernel"
     most_classes = 2
     takes_numbers = True
 
@@ -119,6 +120,8 @@ class HsicLasso(Study):
         whole = prepare.for_model(hsic.HSICLasso()).set_params(max_missing=1).fit_transform(data.X)
         covariates, features = ([name for name in names if name in whole] for names in (covariates, features))
         associations = adjusted_association(whole[[*covariates, *features]], data.y, covariates)
+        spread = associations["feature"].map(whole.std(numeric_only=True))  # raw intensities make tiny coefficients
+        associations["coefficient_per_sd"] = associations["coefficient"] * spread
         often = chosen.loc[chosen["model"] == "hsic-lasso-kernel", "feature"].value_counts().index
         shown = [name for name in often if name in features][:MOST_IN_HSIC_MATRIX]
         tables = {"associations": associations.assign(note="computed on all rows after selection, so optimistic")}

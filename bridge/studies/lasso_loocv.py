@@ -31,6 +31,7 @@ class LassoLoocv(Study):
         "Non-clinical features were filtered by the Mann-Whitney test and by their mutual correlation. The clinical "
         "ones then joined them, and a lasso tuned for misclassification chose the features for each classifier."
     )
+    main_model = "svm"
     most_classes = 2
     pools = True
 

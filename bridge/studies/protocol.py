@@ -30,6 +30,7 @@ class Study:
     name: ClassVar[str]
     paper: ClassVar[str]
     method: ClassVar[str]  # a sentence or two for the methods paragraph
+    main_model: ClassVar[str | None] = None  # the one that the paper puts forward
     most_classes: ClassVar[int | None] = None
     takes_numbers: ClassVar[bool] = False  # whether the outcome may be continuous
     tested: ClassVar[tuple[str, ...] | None] = None  # the metrics on which models are compared

@@ -84,7 +84,7 @@ def study(
             result.summary["note"] = (QUICK + "; " + result.summary["note"].fillna("")).str.removesuffix("; ")
         lacks_keras = toolchain != TWIN and "keras" in set(result.summary["model"]) and not find_spec("keras")
         result.provenance["study"] = {
-            **{about: getattr(protocol, about) for about in ("name", "paper", "method")},
+            **{about: getattr(protocol, about) for about in ("name", "paper", "method", "main_model")},
             "settings": asdict(protocol),
             "quick": quick,
             "toolchain": toolchain,

@@ -10,6 +10,7 @@ import openpyxl
 import pandas as pd
 import pytest
 from sklearn.datasets import load_diabetes, load_iris
+from sklearn.dummy import DummyRegressor
 from sklearn.linear_model import LogisticRegression, Ridge
 from sklearn.naive_bayes import GaussianNB
 from sklearn.svm import SVC
@@ -208,3 +209,29 @@ def test_the_published_arm_on_noise_is_shown_with_its_gap(tmp_path, capsys):
     assert {"step_counts", "group_means", "pooled"} <= set(sheets_of(page))
     print_result(result)
     assert f"{published:.3f} (gap {published - nested:+.3f})" in capsys.readouterr().out
+
+
+def test_a_wild_error_leaves_the_other_models_legible():
+    X, y = load_diabetes(return_X_y=True)
+    result = bridge.evaluate({"ridge": Ridge(), "wild": DummyRegressor(strategy="constant", constant=1e5)}, X, y)
+    errors = result.figures()["performance"].axes[1]
+    assert errors.get_xlim()[1] < 200
+    assert [text.get_text() for text in errors.texts] == ["9.98e+04 →"]
+
+
+def test_a_study_names_the_papers_own_model_and_leads_with_its_features(tmp_path):
+    settings = {"toolchain": "sklearn", "quick": True, "n_jobs": 1, "n_features": (1,)}
+    result = bridge.study("hsic-lasso", models=["hsic-lasso-kernel", "lasso"], out=tmp_path, **settings)
+    opening = text_of(tmp_path / "report.html").partition("Figure 1")[0]
+    assert "The best of 2 models, lasso" in opening
+    assert "The paper's own model, hsic-lasso-kernel, reached" in opening
+    assert opening.index("hsic-lasso-kernel kept") < opening.index("lasso kept")
+    found = result.details["associations"].set_index("feature")
+    spread = examples.diabetes().X[found.index].std()
+    np.testing.assert_allclose(found["coefficient_per_sd"], found["coefficient"] * spread)
+
+
+def test_the_terminal_says_why_a_problem_is_undetermined(capsys):
+    X = np.random.default_rng(0).normal(size=(20, 30))
+    print_result(bridge.compare(["glm"], X, X[:, :3].sum(axis=1), cv=2, n_jobs=1))
+    assert "coefficients are not determined" in capsys.readouterr().out
