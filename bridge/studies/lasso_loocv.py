@@ -16,7 +16,7 @@ from bridge.results.schema import ALL_BLOCKS, ORIGINAL, PUBLISHED
 from bridge.studies import examples
 from bridge.studies.columns import CLINICAL, clinical_columns, clinical_note, in_table_order, measured_blocks
 from bridge.studies.protocol import Study, setting, steps
-from bridge.studies.steps import SelectedBy
+from bridge.studies.steps import FlatAsCategory, SelectedBy
 from bridge.tables import Dataset
 
 
@@ -64,7 +64,7 @@ class LassoLoocv(Study):
         models = {
             "svm": r.E1071Classifier(),
             "random-forest": r.RandomForestClassifier(ntree=self.trees),
-            "naive-bayes": r.NaiveBayes(),
+            "naive-bayes": steps(flat=FlatAsCategory(), model=r.NaiveBayes()),
             "logistic": r.GlmClassifier(),
         }
         parts: dict[str, list[str] | None] = {ALL_BLOCKS: None}

@@ -11,6 +11,7 @@ from bridge.base import Matrix, QuickParameters
 from bridge.evaluation.filters import FScoreFilter
 from bridge.evaluation.folds import inner_splits
 from bridge.evaluation.grouping import names_groups
+from bridge.tables.frames import with_columns
 
 
 class _Around(QuickParameters):
@@ -64,6 +65,23 @@ class StandardOutcome(RegressorMixin, _Around):
         values = np.asarray(y, dtype=float)
         self.centre_, self.spread_ = values.mean(), values.std(ddof=1) or 1.0
         return (values - self.centre_) / self.spread_
+
+
+class FlatAsCategory(BaseEstimator):
+    """A column with one value throughout a class becomes a category: whether a row has that value.
+
+    klaR's naive Bayes refuses such a number, and any rare level of a coded category is one.
+    """
+
+    def fit(self, X: pd.DataFrame, y: pd.Series) -> Self:
+        by_class = X.groupby(np.asarray(y))
+        low, high = by_class.min(), by_class.max()
+        self.flat_ = low.where(low == high).min().dropna().to_dict()
+        return self
+
+    def transform(self, X: pd.DataFrame) -> pd.DataFrame:
+        flags = {name: pd.Categorical(X[name] == value, [False, True]) for name, value in self.flat_.items()}
+        return with_columns(X, flags)
 
 
 class BestPrefix(BaseEstimator):

@@ -129,3 +129,14 @@ for name in bridge.studies.STUDIES:
 def test_mistakes_name_their_remedy(arguments, message):
     with pytest.raises(InputError, match=message):
         bridge.study(**arguments)
+
+
+def test_naive_bayes_takes_a_level_that_one_class_lacks():
+    generator = np.random.default_rng(0)
+    y = np.repeat(["no", "yes"], 20)
+    X = pd.DataFrame({"marker": generator.normal(size=40) + (y == "yes"), "noise": generator.normal(size=40)})
+    X["site"] = np.where((y == "yes") & (np.arange(40) % 2 == 0), "rare", "common")
+    result = bridge.study("lasso-loocv", X, y, models=["naive-bayes"], quick=True, outer_folds=3, n_jobs=1)
+    assert "site" in set(result.selections["feature"])
+    assert "error" not in set(result.messages["level"])
+    assert result.agreement["verdict"].tolist() == ["same", "same"]
