@@ -10,6 +10,7 @@ import sys
 import tempfile
 import time
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -39,6 +40,12 @@ def table(rows: int, columns: int, clinical: int, classes: bool = True) -> Datas
     names = [f"clinical{j}" if j < clinical else f"v{j}" for j in range(columns)]
     outcome = pd.Series(np.where(y > np.quantile(y, 0.4), "b", "a") if classes else y, name="y")
     return as_dataset(pd.DataFrame(x, columns=names), outcome, covariates=names[:clinical])
+
+
+def genotype_table() -> Dataset:
+    data = table(421, 15, 5)
+    genotypes = data.X.iloc[:, 5:].apply(lambda column: pd.cut(column, [-9, -0.6, 0.8, 9], labels=["AA", "AG", "GG"]))
+    return as_dataset(data.X.assign(**genotypes), data.y, covariates=data.covariates)
 
 
 def plain_r(script: str, data: Dataset, folds: Any = (), *arguments: str) -> list[float]:
@@ -138,9 +145,7 @@ def multi_omics() -> list[dict[str, Any]]:
 
 def boosting_wrapper() -> list[dict[str, Any]]:
     """A default run makes about 11 searches. One is timed as the twin; WEKA's is scaled from the fits that it made."""
-    data = table(421, 15, 5)
-    genotypes = data.X.iloc[:, 5:].apply(lambda column: pd.cut(column, [-9, -0.6, 0.8, 9], labels=["AA", "AG", "GG"]))
-    data = as_dataset(data.X.assign(**genotypes), data.y, covariates=data.covariates)
+    data = genotype_table()
     protocol = STUDIES["boosting-wrapper"]()
     fold, line_up = protocol.folds(data, 0)[0], list(protocol.line_up(data, bridge.evaluation.Preparation(), 0))
     X, y, boosted = data.X.iloc[fold.train], data.y.iloc[fold.train], line_up[1].estimator
@@ -160,6 +165,26 @@ def boosting_wrapper() -> list[dict[str, Any]]:
     ]
 
 
+def quick() -> list[dict[str, Any]]:
+    """Whole quick runs in both toolchains, reports included. Each should take under two minutes."""
+    three = table(47, 25, 0, classes=False)
+    tables = {
+        "hsic-lasso": table(897, 314, 8, classes=False),
+        "boosting-wrapper": genotype_table(),
+        "exhaustive-search": as_dataset(three.X, pd.qcut(three.y, 3, labels=list("abc"))),
+        "multi-omics": as_dataset(table(253, 60, 10), blocks={"metabolomics": "v10:v39", "genomics": "v40:v59"}),
+        "lasso-loocv": as_dataset(table(98, 6992, 16), blocks={"methylation": "v16:v89", "imaging": "v90:v6991"}),
+    }
+    rows = []
+    for name, data in tables.items():
+        with tempfile.TemporaryDirectory() as out:
+            seconds = best_time(partial(bridge.study, name, data, quick=True, n_jobs=JOBS, out=out), 1)
+        rows.append({"study": name, "toolchain": "both, quick", "ours s": seconds})
+        print(rows[-1], file=sys.stderr, flush=True)
+    return rows
+
+
 if __name__ == "__main__":
-    runs = {run.__name__.replace("_", "-"): run for run in (lasso_loocv, hsic_lasso, multi_omics, boosting_wrapper)}
+    everything = lasso_loocv, hsic_lasso, multi_omics, boosting_wrapper, quick
+    runs = {run.__name__.replace("_", "-"): run for run in everything}
     print_table([found for name in sys.argv[1:] or runs for found in runs[name]()])

@@ -14,6 +14,7 @@ from sklearn.utils.validation import check_is_fitted
 
 from bridge.base.columns import Columns, Matrix, levels_of
 from bridge.errors import InputError, listing
+from bridge.tables.outcome import DECLARED
 
 
 @dataclass(frozen=True)
@@ -43,6 +44,8 @@ class Estimator(QuickParameters):
 
     takes_missing: ClassVar[bool] = False
     takes_categories: ClassVar[bool] = False
+    # WEKA counts a class that an ARFF header declares and no row has, and its trees and networks change with it.
+    counts_empty_classes: ClassVar[bool] = False
 
     def fit(self, X: Any, y: Any) -> Self:
         self._fit(self._training(X, y))
@@ -91,6 +94,11 @@ class Estimator(QuickParameters):
         self.classes_, codes = np.unique(values, return_inverse=True)
         if len(self.classes_) < 2:
             raise InputError(f"y needs at least two classes; it has one class, {listing(self.classes_)}.")
+        declared = getattr(y, "attrs", {}).get(DECLARED, ()) if self.counts_empty_classes else ()
+        if len(declared) > len(self.classes_) and set(self.classes_) <= set(declared):
+            self.levels_ = np.array(declared, dtype=object)
+            self._level_of_class = pd.Index(declared).get_indexer(self.classes_)
+            return self._level_of_class[codes]
         self._level_of_class = np.arange(len(self.classes_))
         if isinstance(getattr(y, "dtype", None), pd.CategoricalDtype):
             self._level_of_class = levels_of(y).get_indexer(self.classes_).argsort().argsort()
@@ -157,13 +165,18 @@ class Probabilities(Classifier):
     """A classifier with probabilities. Unless `_predict` is overridden, ties go to the first level."""
 
     def predict_proba(self, X: Any) -> Matrix:
-        return self._by_class(self._predict_proba(self._matrix(X)))
+        shares = self._by_class(self._predict_proba(self._matrix(X)))
+        if len(self.levels_) == len(self.classes_):
+            return shares
+        shares[~shares.any(axis=1)] = 1  # all of it went to a class that has no rows
+        return shares / shares.sum(axis=1, keepdims=True)
 
     def _predict_proba(self, x: Matrix) -> Matrix:
         raise NotImplementedError
 
     def _predict(self, x: Matrix) -> Matrix:
-        return self._predict_proba(x).argmax(axis=1)
+        shares, present = self._predict_proba(x), np.sort(self._level_of_class)
+        return present[shares[:, present].argmax(axis=1)]
 
 
 class Margins(Classifier):

@@ -85,10 +85,10 @@ class Preparing:
         float, typer.Option(metavar="SHARE", min=0, max=1, help="Leave out columns with more than this missing.")
     ] = 0.5
 
-    def preparation(self) -> "Preparation":
+    def preparation(self) -> "Preparation | None":
         from bridge.evaluation.preparation import Preparation
 
-        return Preparation(**asdict(self))
+        return None if self == Preparing() else Preparation(**asdict(self))
 
 
 def shared_options(command: Callable[..., None]) -> Callable[..., None]:

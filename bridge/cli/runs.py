@@ -82,17 +82,16 @@ def compare(
 ) -> None:
     """Run models in their own tools and in scikit-learn. Say whether the twin, and a naive port, agree."""
     from bridge import comparison, weka
-    from bridge.report.terminal import print_confusion
+    from bridge.report.terminal import print_as_explorer
 
     data, names = _with_outcome(reading.read(files)), listed(models)
     settings: dict[str, Any] = {"cv": int(cv) if cv.isdigit() else cv, "repeats": repeats, "explain": explain}
     settings |= {"imported": imported, "preparation": preparing.preparation()}
-    if cv == "weka":  # as in the Explorer, which keeps columns however much of them is missing
+    if cv == "weka":
         settings |= {"cv": weka.CrossValidation(10, repeats), "repeats": 1}
-        settings["preparation"].set_params(max_missing=1)
     result = running.run("compare", data, lambda **options: comparison.compare(names, data, **settings, **options))
     if cv == "weka":
-        print_confusion(result)
+        print_as_explorer(result)
 
 
 @shared_options

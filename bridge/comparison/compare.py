@@ -12,6 +12,7 @@ from bridge.evaluation import Execution, Preparation, claim_folder, make_folds, 
 from bridge.evaluation.estimators import task_of_models
 from bridge.evaluation.pipelines import is_estimator
 from bridge.evaluation.run import checked_seed
+from bridge.native.weka_folds import WekaFolds
 from bridge.results import Result
 from bridge.results.folder import Location
 from bridge.tables import Dataset, as_dataset
@@ -54,7 +55,9 @@ def compare(
         cv, repeats = imported.splits(), 1
     folds = make_folds(cv, data, repeats=repeats, random_state=seed)
     given = given or {name: name for name in USUAL_MODELS if catalog.entry_named(name).for_task(data.task) is not None}
-    prepare = preparation or Preparation()
+    # WEKA's folds are asked for to get the Explorer's figures, and the Explorer keeps every column.
+    usual = Preparation(max_missing=1, keep_constant=True) if isinstance(cv, WekaFolds) else Preparation()
+    prepare = preparation or usual
     candidates = [side for name, model in given.items() for side in sides_of(name, model, data, prepare)]
     execution = Execution(n_jobs, scheduler, progress, out)
     identity = {"data": data, "models": candidates, "folds": folds.key, "seed": seed, "permutations": permutations}

@@ -26,7 +26,8 @@ class Preparation(TransformerMixin, BaseEstimator):
     Constant columns, and those with more than `max_missing` of their values missing, are left out. Missing numbers
     are filled by `impute` (None: the median) and missing categories by the commonest level, unless `keep_missing`.
     `log` takes natural logarithms. Categories become one 0/1 column for each level but the first, unless
-    `keep_categories`. `sources_` maps each output column to the input column that it came from.
+    `keep_categories`. With both of these and `keep_constant`, constant columns stay too. `sources_` maps each output
+    column to the input column that it came from.
     """
 
     def __init__(
@@ -36,12 +37,18 @@ class Preparation(TransformerMixin, BaseEstimator):
         max_missing: float = 0.5,
         keep_missing: bool = False,
         keep_categories: bool = False,
+        keep_constant: bool = False,
     ) -> None:
         self.impute = impute
         self.log = log
         self.max_missing = max_missing
         self.keep_missing = keep_missing
         self.keep_categories = keep_categories
+        self.keep_constant = keep_constant
+
+    @property
+    def _keeps_constant(self) -> bool:
+        return self.keep_constant and self.keep_missing and self.keep_categories
 
     def for_model(self, estimator: Any) -> Self:
         """A copy that leaves to the model what it handles itself. An imputation that was asked for always runs."""
@@ -139,7 +146,7 @@ class _Numbers:
         count[gaps] -= np.isnan(ranked[gaps]).sum(axis=1)
         low, high = ranked[:, 0], ranked[each, count - 1]
         _refuse_infinite(table, positions[np.isinf(low) | np.isinf(high)])
-        useful = (low < high) & ((rows - count) / rows <= settings.max_missing)
+        useful = ((low < high) | settings._keeps_constant) & ((rows - count) / rows <= settings.max_missing)
         each, count, low = each[useful], count[useful], low[useful]
         self.positions = positions[useful]
         self.keep_missing = settings.keep_missing
@@ -189,7 +196,7 @@ class _Categories:
                 dtype = pd.CategoricalDtype(levels_of(column))
             counts = np.bincount(codes_among(column, dtype.categories) + 1)
             seen = np.flatnonzero(counts[1:])
-            if len(seen) < 2 or counts[0] / len(column) > settings.max_missing:
+            if (len(seen) < 2 and not settings._keeps_constant) or counts[0] / len(column) > settings.max_missing:
                 continue
             indicators += [(len(kept), code) for code in seen[1:]]
             if settings.keep_categories:

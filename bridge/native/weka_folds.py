@@ -83,5 +83,6 @@ def _gather_classes(order: list[int], strata: list[int]) -> Matrix:
 def _strata(y: Any) -> Matrix | None:
     if y is None:
         return None
-    outcome = typed_outcome(pd.Series(y if np.ndim(y) == 1 else column_or_1d(y), name="y"), task=None)
+    task = getattr(y, "attrs", {}).get("task")
+    outcome = typed_outcome(pd.Series(y if np.ndim(y) == 1 else column_or_1d(y), name="y"), task)
     return pd.factorize(outcome, use_na_sentinel=False)[0] if isinstance(outcome.dtype, pd.CategoricalDtype) else None

@@ -67,6 +67,8 @@ class Learner(Weighted):
 
 
 class ClassLearner(Probabilities, Learner):
+    counts_empty_classes = True
+
     def _predict_proba(self, x: Matrix) -> Matrix:
         return self.model_(as_rows(x))
 

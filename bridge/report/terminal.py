@@ -58,9 +58,14 @@ def print_result(result: Result) -> None:
         print_lines(["", f"From the naive port of {recipe['model']} to the original:", repr(Explanation(steps, code))])
 
 
-def print_confusion(result: Result) -> None:
+def print_as_explorer(result: Result) -> None:
     """The originals' predictions pooled over folds, as the WEKA Explorer gives them."""
     confusion = result.details["confusion"]
+    if confusion.empty:
+        for model, rows in result.predictions.query("toolchain == @ORIGINAL").groupby("model", sort=False):
+            errors = rows["predicted"] - rows["truth"]
+            figures = f"correlation {rows['predicted'].corr(rows['truth']):.4f}, MAE {errors.abs().mean():.4f}"
+            print_lines(["", f"{model}, pooled: {figures}, RMSE {np.sqrt((errors**2).mean()):.4f}"])
     for model, cells in confusion[confusion["toolchain"] == ORIGINAL].groupby("model", sort=False):
         table = cells.pivot_table("count", "truth", "predicted", sort=False)
         title = f"{model}: {np.trace(table):g} of {table.sum(axis=None):g} correct; columns are predictions"

@@ -15,7 +15,7 @@ from bridge.tables.identifiers import identifier_columns, is_subject_name, own_g
 from bridge.tables.labels import is_below_limit
 from bridge.tables.leaks import check_leaks
 from bridge.tables.limits import check_size
-from bridge.tables.outcome import positive_class, require_variation, typed_outcome
+from bridge.tables.outcome import DECLARED, positive_class, require_variation, typed_outcome
 from bridge.tables.patterns import Names, as_list, find_column, find_columns
 
 # Marks, in a DataFrame's attrs, the columns that the user has vouched for, so that `data.X` passes the guards again.
@@ -88,7 +88,7 @@ def _outcome(values: pd.Series, earlier: Mapping[str, Any], task: str | None, po
     else:
         if positive is None and earlier.get("positive") in y.cat.categories.tolist():
             positive = earlier["positive"]
-        y.attrs = {"positive": positive_class(y, positive)}
+        y.attrs = {"positive": positive_class(y, positive)} | {key: earlier[key] for key in {DECLARED} & earlier.keys()}
     return y
 
 

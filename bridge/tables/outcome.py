@@ -13,6 +13,7 @@ from bridge.tables.labels import label_key, merge_levels
 TASKS = ("classification", "regression")
 MOST_NUMBERED_CLASSES = 5
 MOST_CLASSES = 100
+DECLARED = "declared"  # in an outcome's attrs: the classes in its ARFF header, with or without rows
 
 _ABSENT = re.compile(
     r"^(no|not|never)(\b|_)|^non|^un(affected|treated|exposed|infected)|^(n|0|-|false|hc|he|nc|cn|ctl|con|td|nr|wt|low)$"

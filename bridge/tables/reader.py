@@ -19,7 +19,7 @@ from bridge.tables.identifiers import counts_rows, own_group_where_missing
 from bridge.tables.joining import Joined, join
 from bridge.tables.leaks import check_leaks
 from bridge.tables.options import Options
-from bridge.tables.outcome import typed_outcome
+from bridge.tables.outcome import DECLARED, typed_outcome
 from bridge.tables.patterns import find_column, find_columns
 from bridge.tables.tidying import oriented, trimmed, without_plink_columns
 from bridge.tables.values import ColumnReader, blank_missing
@@ -57,9 +57,13 @@ def read(*files: File, target: str | None = None, **options: Any) -> Dataset:
     reader.cells, reader.samples = cells.without(unused + counters).rows(rows), reader.samples[rows]
     X = reader.features(set(categorical), set(keep))
     keep = [name for name in keep if name in X.columns]
+    y = None if outcome is None else whole_labels(typed_outcome(outcome.values[rows], outcome.task))
+    from_arff = any(".arff" in Path(file).name.lower() for file in files)
+    if y is not None and from_arff and y.name in cells.levels and not chosen.classes:
+        y.attrs = {DECLARED: tuple(cells.levels[y.name])}
     data = as_dataset(
         X,
-        None if outcome is None else whole_labels(typed_outcome(outcome.values[rows], outcome.task)),
+        y,
         groups=None if groups is None else groups.set_axis(X.index),
         positive=None if outcome is None else outcome.positive,
         task=None if outcome is None else outcome.task,

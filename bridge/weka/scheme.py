@@ -111,6 +111,11 @@ class Model(Scheme, Weighted):
 
 
 class ClassModel(Model, Probabilities):
+    @property
+    def counts_empty_classes(self) -> bool:  # type: ignore[override]
+        """To SMO and Logistic such a class makes no difference, and their twins could not hold it."""
+        return self.words()[0].rpartition(".")[2] not in ("SMO", "Logistic")
+
     def _predict_proba(self, x: Matrix) -> Matrix:
         probabilities = self._ask("predict", x=x)
         self._refuse_unanswered(~(probabilities.sum(axis=1) > 0))

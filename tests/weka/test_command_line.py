@@ -9,6 +9,7 @@ from sklearn.base import clone
 from sklearn.metrics import confusion_matrix
 from sklearn.model_selection import cross_val_predict
 
+import bridge
 from bridge import weka
 from tests.oracles import run_weka
 from tests.weka.by_hand import (
@@ -133,3 +134,28 @@ def test_the_primers_tree(shared):
     tree = weka.J48().fit(*read_arff(shared / "arff" / "weather.numeric.arff"))
     assert (tree.n_leaves_, tree.tree_size_) == (5, 8)
     assert tree.tree_.startswith("outlook = sunny\n|   humidity <= 75: yes (2.0)")
+
+
+@pytest.mark.parametrize(
+    "command",
+    [
+        "trees.J48 -C 0.25 -M 1",
+        "trees.RandomForest -I 5",
+        "bayes.NaiveBayes",
+        "functions.MultilayerPerceptron -N 10",
+        "functions.SMO",
+        "meta.LogitBoost -I 3",
+    ],
+)
+def test_the_explorers_predictions_with_an_empty_class_a_lone_row_and_constant_columns(command, tmp_path):
+    X, y = mixed()
+    y = y.cat.set_categories(["c", "none", "a", "b", "lone"]).mask(y.index == 7, "lone")
+    X = X.assign(flat=1.5, site=pd.Categorical(["x"] * len(y), ["x", "z"]))
+    path = write_arff(tmp_path / "glass.arff", X.assign(kind=y))
+    printed = run(W + command, "-t", path, "-x", 10, "-classifications", PREDICTIONS)
+    expected = [line.split(",")[2].partition(":")[2] for line in printed.splitlines() if line[:1].isdigit()]
+    data = bridge.read(path, target="kind")
+    result = bridge.compare([W + command], data, cv=weka.CrossValidation(), n_jobs=1)
+    assert result.predictions.query("toolchain == 'original'")["predicted"].tolist() == expected
+    if "J48" not in command:
+        assert result.agreement.query("toolchain == 'sklearn'")["verdict"].iloc[0].startswith("same")
