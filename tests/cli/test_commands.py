@@ -14,6 +14,7 @@ from sklearn.datasets import load_wine
 import bridge
 from bridge.cli import main
 from tests.oracles import run_weka
+from tests.weka.by_hand import mixed, write_arff
 
 ROOT = Path(__file__).parents[2]
 
@@ -131,3 +132,14 @@ def test_the_wheel_holds_every_file_that_the_package_reads(tmp_path):
         shutil.copy(ROOT / name, source)
     subprocess.run([sys.executable, "-m", "build", "--wheel", source], check=True, capture_output=True)
     assert expected <= set(zipfile.ZipFile(next(source.glob("dist/*.whl"))).namelist())
+
+
+def test_a_pasted_regressor_gives_the_explorers_pooled_figures(command):
+    X, y = mixed(classes=0)
+    path, pasted = write_arff(Path("wine.arff").absolute(), X.assign(alcohol=y)), "weka.classifiers.trees.M5P"
+    printed = run_weka(pasted, "-t", path)
+    names = "Correlation coefficient", "Mean absolute error", "Root mean squared error"
+    figures = [float(re.findall(rf"{name} +(\S+)", printed)[-1]) for name in names]
+    with pytest.warns(UserWarning, match="no scikit-learn twin"):
+        ours = command(f"compare wine.arff --target alcohol --models {pasted} --cv weka --jobs 1")[1]
+    assert "correlation {:.4f}, MAE {:.4f}, RMSE {:.4f}".format(*figures) in ours
