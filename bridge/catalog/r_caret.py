@@ -18,7 +18,7 @@ from bridge.catalog.entry import Entry, Step
 from bridge.catalog.porting import by_task, namesake
 from bridge.catalog.r_classical import no_unique_fit
 from bridge.catalog.r_glmnet import at_lambda
-from bridge.catalog.r_kernels import MOST_ITERATIONS, SVM_REASON, SVM_TOLERANCE, unshrunk
+from bridge.catalog.r_kernels import MOST_ITERATIONS, SVM_REASON, SVM_TOLERANCE, TIGHT, TIGHT_IF_LINEAR, unshrunk
 from bridge.catalog.r_pls import IndicatorClassifier
 
 _PLS = lambda **given: IndicatorClassifier(PLSRegression(**given)), PLSRegression
@@ -82,7 +82,7 @@ def _steps(original: Any, X: Any, y: Any) -> list[Step]:
 
 
 def _tighten(original: Any) -> tuple[Any, Any]:
-    tight = {"extra": {**(original.extra or {}), "tol": 1e-7}}
+    tight = {"extra": {**(original.extra or {}), "tol": TIGHT_IF_LINEAR if original.method == "svmLinear" else TIGHT}}
     return unshrunk(clone(original).set_params(**tight)), caret_twin(original).set_params(**tight)
 
 

@@ -17,6 +17,8 @@ from bridge.native.kernels import Kernel, e1071_kernel, kernlab_kernel
 
 SVM_TOLERANCE = 2e-3
 SVM_REASON = "Each solver stops once its optimality conditions hold to 1e-3, in units of the decision value."
+# Stopping rules for a tight refit. A linear machine takes a hundred times as long for the last two digits.
+TIGHT, TIGHT_IF_LINEAR = 1e-7, 1e-5
 MOST_ITERATIONS = 100_000  # On unscaled columns, libsvm's linear and polynomial machines can run for hours.
 
 
@@ -114,8 +116,16 @@ def unshrunk(original: Any) -> Any:
     return original.set_params(extra={**(original.extra or {}), "shrinking": False})
 
 
+def _tight(original: Any) -> float:
+    return TIGHT_IF_LINEAR if _kernel(original).kernel == "linear" else TIGHT
+
+
+def _e1071_tighten(original: Any) -> tuple[Any, Any]:
+    return tightened(namesake, tolerance=_tight(original))(original)
+
+
 def _kernlab_tighten(original: Any) -> tuple[Any, Any]:
-    tight, twin = tightened(_kernlab_twin, tol=1e-7)(original)
+    tight, twin = tightened(_kernlab_twin, tol=_tight(original))(original)
     return unshrunk(tight), twin
 
 
@@ -176,7 +186,7 @@ ENTRIES = [
         title="Support vector machine (e1071)",
         classifier=r.E1071Classifier(),
         twin=namesake,
-        tighten=tightened(namesake, tolerance=1e-7),
+        tighten=_e1071_tighten,
         differences=(
             "e1071 standardises numeric columns with 1/(n-1), and its gamma is scikit-learn's 'auto', not 'scale'. "
             "Probabilities are fitted on random folds, so decision values are compared."

@@ -8,7 +8,7 @@ from sklearn.svm import SVC
 
 from bridge import native, r
 from bridge.catalog.entry import Entry
-from bridge.catalog.r_kernels import SVM_REASON, SVM_TOLERANCE, unshrunk
+from bridge.catalog.r_kernels import SVM_REASON, SVM_TOLERANCE, TIGHT_IF_LINEAR, unshrunk
 
 TIED_DISTANCES = "R lets every row vote whose squared distance is within 0.01% of the k-th; the twin takes k rows."
 
@@ -39,7 +39,10 @@ ENTRIES = [
         default=lambda original: SVC(kernel="linear", C=original.C),
         tolerance=SVM_TOLERANCE,
         tolerance_reason=SVM_REASON,
-        tighten=lambda original: (unshrunk(clone(original).set_params(tol=1e-7)), native.FuzzySVM(C=original.C)),
+        tighten=lambda original: (
+            unshrunk(clone(original).set_params(tol=TIGHT_IF_LINEAR)),
+            native.FuzzySVM(C=original.C),
+        ),
         differences="The class with the largest least margin wins, where SVC counts votes.",
         expected_gap=_single_precision,
     ),
