@@ -8,6 +8,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import psutil
 import pyarrow as pa
 import pyarrow.csv
@@ -22,7 +23,9 @@ STUDY_BY_SHAPE = {
     (9000, 314): "hsic-lasso --models hsic-lasso-kernel,lasso,pls",
     (900, 3000): "multi-omics --models glm,svm-rbf,gbm",
     (100, 70_000): "lasso-loocv",
+    (421, 5000): "boosting-wrapper",
 }
+GENOTYPES = np.array(["AA", "AG", "GG"])
 
 
 def command(line: str, folder: Path) -> str:
@@ -44,6 +47,8 @@ def measure(rows: int, columns: int, study: str) -> dict[str, Any]:
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
         cells = {"y": data.y.astype(str), **dict(zip(data.X.columns, data.X.to_numpy().round(5).T, strict=True))}
+        if study == "boosting-wrapper":
+            cells |= {name: GENOTYPES[np.digitize(cells[name], [-0.6, 0.8])] for name in data.X.columns[4:]}
         pyarrow.csv.write_csv(pa.table(cells), folder / "data.csv")
         lines = {
             "--help": "--help",

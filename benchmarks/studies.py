@@ -149,18 +149,17 @@ def boosting_wrapper() -> list[dict[str, Any]]:
     protocol = STUDIES["boosting-wrapper"]()
     fold, line_up = protocol.folds(data, 0)[0], list(protocol.line_up(data, bridge.evaluation.Preparation(), 0))
     X, y, boosted = data.X.iloc[fold.train], data.y.iloc[fold.train], line_up[1].estimator
-    weka.J48().fit(X, y)
-    fits = 101 * sum(best_time(lambda model=each.estimator[-1]: model.fit(X, y), 1) for each in line_up[2:])
+    fits = 101 * sum(best_time(lambda model=each.estimator[-1]: model.fit(X, y), 2) for each in line_up[2:])
     search = catalog.twin(weka.BestFirstWrapper(estimator=boosted)).set_params(n_jobs=JOBS)
     our_search = best_time(lambda: search.fit(data.X, data.y), 1)
     sizes, share = (1, 4, 10), int(0.8 * len(data.y))
     costs = [best_time(lambda k=k: boosted.fit(data.X.iloc[:share, 4 : 4 + k], data.y[:share]), 1) for k in sizes]
     their_search = sum(5 * count * np.interp(len(subset), sizes, costs) for subset, count in search.repeats_.items())
     others = [each.model for each in line_up[2:]]
-    original = ours("boosting-wrapper", data, "original", 3, models=others)
+    original = ours("boosting-wrapper", data, "original", 29, models=others)
     twins = ours("boosting-wrapper", data, "sklearn", models=others)
     return [
-        row("boosting-wrapper, no wrapper", "original", fits, original, 1.8, "plain: 1 fold; ours: 3"),
+        row("boosting-wrapper, no wrapper", "original", fits, original, 1.8, "plain: 1 fold; ours: 29"),
         row("boosting-wrapper", "sklearn", fits + 11 * their_search, twins + 11 * our_search, 40, "1 fold; 1 search"),
     ]
 
