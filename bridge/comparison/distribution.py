@@ -15,6 +15,7 @@ from bridge.comparison.draws import pinned
 from bridge.comparison.original import Original
 from bridge.comparison.stages import flattened
 from bridge.evaluation import Fold
+from bridge.evaluation.intervals import ROUNDING
 from bridge.evaluation.pipelines import parts_of
 from bridge.results.schema import ORIGINAL, TWIN
 from bridge.weka.commands import as_named
@@ -41,6 +42,8 @@ class Spread:
 
     @property
     def alike(self) -> bool:
+        if self.across < ROUNDING:  # no seed changed either side, as when each chose the same features
+            return True
         spreads_alike = self.originals / MOST_SPREAD <= self.others <= self.originals * MOST_SPREAD
         return spreads_alike and self.across <= MOST_GAP * self.originals
 

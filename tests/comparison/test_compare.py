@@ -144,3 +144,9 @@ def test_explain_closes_the_gap_and_its_lines_reproduce_r():
     exec(found.code, names)
     tight = model.set_params(thresh=1e-16).fit(X[:350], y[:350])
     np.testing.assert_allclose(names["prediction"], tight.predict(X[350:]), atol=1e-4 * y.std())
+
+
+def test_runs_that_no_seed_changes_are_alike_only_if_they_are_equal():
+    steady = [np.linspace(0.1, 0.9, 9)] * SEEDS_A_SIDE
+    assert Spread.of(steady, [run + 2e-16 for run in steady]).alike
+    assert not Spread.of(steady, [run + 1e-6 for run in steady]).alike
