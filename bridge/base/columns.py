@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from sklearn.utils import check_array
 
 from bridge.errors import InputError, listing
-from bridge.tables.frames import columns_at, is_number
+from bridge.tables.frames import columns_at, has_levels, is_number
 
 Matrix = NDArray[Any]
 
@@ -108,7 +108,7 @@ class Columns:
         ]
 
     def _codes(self, j: int, column: pd.Series) -> Matrix:
-        if self._same_levels(j, column):
+        if has_levels(column, self.levels[j]):
             codes = column.array.codes
             return np.where(codes < 0, np.nan, codes)
         missing, codes = column.isna().to_numpy(), self.levels[j].get_indexer(column)
@@ -118,10 +118,6 @@ class Columns:
                 f"it knows {listing(self.levels[j])}. Recode the value, or fit on data that includes it."
             )
         return np.where(missing, np.nan, codes)
-
-    def _same_levels(self, j: int, column: pd.Series) -> bool:
-        own = getattr(column.dtype, "categories", None)
-        return own is self.levels[j] or (own is not None and own.equals(self.levels[j]))
 
     def _numbers(self, j: int, column: pd.Series) -> Matrix:
         if column.dtype.kind in "mMc":

@@ -13,6 +13,7 @@ from rich.text import Text
 
 from bridge.comparison import Explanation
 from bridge.comparison.verdicts import SAME
+from bridge.evaluation.metrics import REGRESSION, fold_metrics
 from bridge.report import scores
 from bridge.report.answer import chance
 from bridge.report.parts import QUICK
@@ -63,9 +64,10 @@ def print_as_explorer(result: Result) -> None:
     confusion = result.details["confusion"]
     if confusion.empty:
         for model, rows in result.predictions.query("toolchain == @ORIGINAL").groupby("model", sort=False):
-            errors = rows["predicted"] - rows["truth"]
-            figures = f"correlation {rows['predicted'].corr(rows['truth']):.4f}, MAE {errors.abs().mean():.4f}"
-            print_lines(["", f"{model}, pooled: {figures}, RMSE {np.sqrt((errors**2).mean()):.4f}"])
+            pooled = fold_metrics(REGRESSION, rows["truth"], rows["predicted"])
+            mae = (rows["predicted"] - rows["truth"]).abs().mean()
+            figures = f"correlation {pooled['correlation']:.4f}, MAE {mae:.4f}, RMSE {pooled['rmse']:.4f}"
+            print_lines(["", f"{model}, pooled: {figures}"])
     for model, cells in confusion[confusion["toolchain"] == ORIGINAL].groupby("model", sort=False):
         table = cells.pivot_table("count", "truth", "predicted", sort=False)
         title = f"{model}: {np.trace(table):g} of {table.sum(axis=None):g} correct; columns are predictions"

@@ -15,6 +15,12 @@ def is_number(frame: pd.DataFrame) -> Array:
     return np.array([dtype.kind in "fiub" for dtype in frame.dtypes.to_numpy()], dtype=bool)
 
 
+def has_levels(values: pd.Series, levels: pd.Index) -> bool:
+    """Whether the column is categorical with these levels in this order, so that its codes serve as they are."""
+    own = getattr(values.dtype, "categories", None)
+    return own is levels or (own is not None and own.equals(levels))
+
+
 def columns_at(frame: pd.DataFrame, where: Array) -> list[pd.Series]:
     """Picking categorical columns first costs as much as visiting them, so that is done only to pass over many."""
     positions = np.flatnonzero(where) if where.dtype == bool else where

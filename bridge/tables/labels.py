@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from bridge.tables.frames import Array
+from bridge.tables.frames import Array, has_levels
 
 _MISSING = re.compile(r"|na|n/a|n\.a\.?|nan|nat|<na>|null|missing|\?|\.|[-–—_=]+|#n/a|#[a-z/0]+[!?]|\\n")
 # These could be labels, so they are missing only among numbers.
@@ -54,8 +54,7 @@ def level_keys(levels: tuple[Any, ...]) -> list[str | None]:
 
 def codes_among(values: pd.Series, levels: pd.Index) -> Array:
     """Each value's position, or -1. A new cohort may spell a level its own way: GA for AG, male for Male, 1.0 for 1."""
-    own = getattr(values.dtype, "categories", None)
-    if own is levels or (own is not None and own.equals(levels)):
+    if has_levels(values, levels):
         return values.array.codes.astype(int)
     found, distinct = pd.factorize(values)
     known, written = levels.tolist(), distinct.tolist()
